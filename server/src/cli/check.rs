@@ -1,0 +1,254 @@
+//! `turnlint check`.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rayon::prelude::*;
+
+use super::diagnostic::{self, Diagnostic};
+use super::file::Source;
+use super::report::{OutputFormat, Report};
+use super::walk::{self, Input};
+use super::{Status, complain, print, tell, write};
+use crate::display::inert;
+use crate::document::Document;
+use crate::finding::{Finding, Grade, Severity};
+use crate::fix::{Fixed, fix_all};
+use crate::lint::lint;
+use crate::options::Options;
+use crate::rules;
+use crate::settings::Cache;
+use crate::text::Text;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files and folders to check, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Apply the safe fixes, which only move or respell
+    #[arg(long)]
+    fix: bool,
+    /// With --fix or --diff, also apply fixes that invent, drop or widen something
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Print what --fix would change, and change nothing
+    #[arg(long, conflicts_with = "output_format")]
+    diff: bool,
+    /// Run only these rules, even if turnlint.toml turns them off
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Do not run these rules
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Use this settings file instead of the nearest turnlint.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The path that standard input stands for
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    /// Apply `exclude` to files that are named outright, too
+    #[arg(long)]
+    force_exclude: bool,
+    /// Exit with 1 on warnings, too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Exit with 0 when no file is recognised
+    #[arg(long)]
+    allow_empty: bool,
+    /// The id of a call that failed, whose result must say so (repeatable)
+    #[arg(long, value_name = "ID")]
+    failed_call: Vec<String>,
+    /// How to print the findings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "full")]
+    output_format: OutputFormat,
+}
+
+/// What became of one file.
+#[derive(Default)]
+struct Outcome {
+    is_checked: bool,
+    diagnostics: Vec<Diagnostic>,
+    mended: usize,
+    /// A diff, or the fixed text of standard input.
+    output: String,
+    failure: Option<String>,
+}
+
+struct Run<'a> {
+    arguments: &'a Arguments,
+    settings: Cache,
+    reads_stdin: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let mut report = Report::default();
+    let mut output = String::new();
+    match Run::new(arguments) {
+        Ok(run) => run.check_all(&mut report, &mut output),
+        Err(error) => report.failures.push(format!("{error:#}")),
+    }
+    if report.checked == 0 && report.failures.is_empty() && !arguments.allow_empty {
+        let advice = "Folder walks honour .gitignore and `exclude`; --allow-empty makes this no error.";
+        report
+            .failures
+            .push(format!("found no request, transcript or MCP config in UTF-8 to check.\n{advice}"));
+    }
+    let format = arguments.output_format;
+    if arguments.diff {
+        print(&output)?;
+        tell(&report.summary());
+    } else if arguments.fix && arguments.reads_stdin() {
+        print(&output)?;
+        tell(&(anstream::adapter::strip_str(&report.render(format)?).to_string() + &report.summary()));
+    } else if format.is_for_people() {
+        print(&(report.render(format)? + &report.summary() + "\n"))?;
+    } else {
+        print(&report.render(format)?)?;
+    }
+    report.failures.dedup();
+    report.failures.iter().for_each(|failure| complain(failure));
+    let faults = report.total(Severity::Error)
+        + if arguments.deny_warnings { report.total(Severity::Warning) } else { 0 };
+    Ok(match faults {
+        _ if !report.failures.is_empty() => Status::Failed,
+        0 => Status::Clean,
+        _ => Status::Faults,
+    })
+}
+
+impl Arguments {
+    fn reads_stdin(&self) -> bool {
+        self.paths.iter().any(|path| path == "-")
+            || self.stdin_filename.is_some() && self.paths == [Path::new(".")]
+    }
+}
+
+impl<'a> Run<'a> {
+    fn new(arguments: &'a Arguments) -> Result<Run<'a>> {
+        for code in arguments.select.iter().chain(&arguments.ignore) {
+            rules::find(code).map_err(|error| anyhow!(error))?;
+        }
+        let reads_stdin = arguments.reads_stdin();
+        ensure!(!reads_stdin || arguments.paths.len() == 1, "`-` cannot be combined with other paths");
+        Ok(Run { arguments, settings: Cache::new(arguments.config.as_deref())?, reads_stdin })
+    }
+
+    fn check_all(&self, report: &mut Report, output: &mut String) {
+        let inputs = if self.reads_stdin {
+            vec![Input::new(self.arguments.stdin_filename.as_deref().unwrap_or(Path::new("-")), false)]
+        } else {
+            let (inputs, failures) = walk::inputs(&self.arguments.paths, &self.settings);
+            report.failures.extend(failures);
+            inputs
+        };
+        let outcomes: Vec<_> = match &inputs[..] {
+            [only] => vec![self.check_contained(only)],
+            _ => inputs.par_iter().map(|input| self.check_contained(input)).collect(),
+        };
+        for outcome in outcomes {
+            report.checked += usize::from(outcome.is_checked);
+            report.skipped += usize::from(!outcome.is_checked);
+            report.diagnostics.extend(outcome.diagnostics);
+            report.mended += outcome.mended;
+            report.failures.extend(outcome.failure);
+            *output += &outcome.output;
+        }
+    }
+
+    /// Whatever goes wrong with one file, the others are still checked.
+    fn check_contained(&self, input: &Input) -> Outcome {
+        let panicked =
+            |_| Err(anyhow!("{} could not be checked, because of a bug in turnlint", input.shown.display()));
+        let result = catch_unwind(AssertUnwindSafe(|| self.check(input))).unwrap_or_else(panicked);
+        result.unwrap_or_else(|error| Outcome { failure: Some(format!("{error:#}")), ..Outcome::default() })
+    }
+
+    fn options_for(&self, input: &Input) -> Result<Options> {
+        let Arguments { select, ignore, failed_call, .. } = self.arguments;
+        let settings = self.settings.for_folder(input.folder()).map_err(|error| anyhow!(error))?;
+        let mut options = settings.options_for(Some(&input.absolute));
+        options.failed_calls.clone_from(failed_call);
+        for rule in rules::all().filter(|_| !select.is_empty() || !ignore.is_empty()) {
+            let is_among = |codes: &[String]| codes.iter().any(|code| code == rule.code);
+            if is_among(ignore) || !select.is_empty() && !is_among(select) {
+                options.levels.insert(rule.code, None);
+            } else if is_among(select) && settings.turns_off(rule, &input.absolute) {
+                options.levels.remove(rule.code);
+            }
+        }
+        Ok(options)
+    }
+
+    fn check(&self, input: &Input) -> Result<Outcome> {
+        let source = Source::open(if self.reads_stdin { Path::new("-") } else { &input.shown })?;
+        let mut outcome = Outcome::default();
+        if self.reads_stdin && self.arguments.fix && !self.arguments.diff {
+            ensure!(source.is_exact && !source.is_too_large, "only UTF-8 of at most 2 GiB can be fixed");
+            outcome.output.clone_from(&source.text);
+        }
+        if self.arguments.force_exclude && input.is_excluded(&self.settings) {
+            return Ok(outcome);
+        }
+        let document = Document::read(&source.text, Arc::new(self.options_for(input)?));
+        let findings = match lint(&document, Text::Str(&source.text)) {
+            found if source.is_too_large && (found.is_some() || !input.is_found) => {
+                vec![rules::syntax::too_large()]
+            }
+            Some(findings) => findings,
+            None => return Ok(outcome),
+        };
+        outcome.is_checked = true;
+        let name = input.shown.to_string_lossy();
+        let fixed = self
+            .fix(input, &source, &document, &findings, &mut outcome)
+            .with_context(|| format!("{name} was not fixed"));
+        let detail = self.arguments.output_format.detail();
+        outcome.diagnostics = match &fixed {
+            Ok(Some(fixed)) => {
+                diagnostic::describe(&name, &fixed.document, &fixed.text, &fixed.findings, detail)
+            }
+            _ => diagnostic::describe(&name, &document, &source.text, &findings, detail),
+        };
+        outcome.failure = fixed.err().map(|error| format!("{error:#}"));
+        Ok(outcome)
+    }
+
+    /// The file as it now is, if that differs from how it was read.
+    fn fix(
+        &self,
+        input: &Input,
+        source: &Source,
+        document: &Document,
+        findings: &[Finding],
+        outcome: &mut Outcome,
+    ) -> Result<Option<Fixed>> {
+        let Arguments { fix, diff, unsafe_fixes, .. } = *self.arguments;
+        if !fix && !diff {
+            return Ok(None);
+        }
+        let most = if unsafe_fixes { Grade::Unsafe } else { Grade::Safe };
+        let Some(fixed) = fix_all(document, &source.text, findings, most)? else { return Ok(None) };
+        ensure!(source.is_exact, "it is not valid UTF-8, and rewriting it would change other bytes");
+        if diff {
+            outcome.output = unified_diff(&input.shown.to_string_lossy(), &source.text, &fixed.text);
+            return Ok(None);
+        }
+        match &source.metadata {
+            Some(seen) => write::replace(&input.shown, &fixed.text, seen)?,
+            None => outcome.output.clone_from(&fixed.text),
+        }
+        outcome.mended = fixed.mended;
+        Ok(Some(fixed))
+    }
+}
+
+fn unified_diff(name: &str, old: &str, new: &str) -> String {
+    // Past this, the diff is still right, only longer than it need be.
+    const PATIENCE: Duration = Duration::from_secs(2);
+    let name = inert(name);
+    let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    crate::display::inert_lines(&diff.unified_diff().header(&name, &name).to_string())
+}

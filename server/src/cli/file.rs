@@ -1,0 +1,55 @@
+//! Reading a file or standard input.
+
+use std::fs::{File, Metadata};
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::text::MAX_FILE_BYTES;
+
+/// Enough of a file that is too large to tell whether it is ours.
+const SAMPLE_BYTES: u64 = 1 << 20;
+
+pub struct Source {
+    pub text: String,
+    /// Whether the bytes were UTF-8. If not, the file is checked but never rewritten.
+    pub is_exact: bool,
+    /// Whether `text` is only the start of a file past the size limit.
+    pub is_too_large: bool,
+    /// `None` for standard input.
+    pub metadata: Option<Metadata>,
+}
+
+impl Source {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Source> {
+        if path == "-" {
+            return Source::read(std::io::stdin().lock(), None).context("cannot read standard input");
+        }
+        let read = || {
+            // Checked before opening, which would wait for ever on a pipe with no writer.
+            let metadata = path.metadata()?;
+            ensure!(metadata.is_file(), "it is not a regular file; to read a stream, pipe it to `-`");
+            Source::read(File::open(path)?, Some(metadata))
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {
+        let size = metadata.as_ref().map_or(0, Metadata::len);
+        let wanted = if size > MAX_FILE_BYTES { SAMPLE_BYTES } else { MAX_FILE_BYTES + 1 };
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size.min(wanted) as usize + 1)?;
+        reader.take(wanted).read_to_end(&mut bytes)?;
+        let (mut text, is_exact) = match String::from_utf8(bytes) {
+            Ok(text) => (text, true),
+            Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), false),
+        };
+        let is_too_large = size.max(text.len() as u64) > MAX_FILE_BYTES;
+        if is_too_large {
+            text.truncate(text.floor_char_boundary(SAMPLE_BYTES as usize));
+        }
+        Ok(Source { text, is_exact, is_too_large, metadata })
+    }
+}

@@ -1,0 +1,92 @@
+//! The command line.
+
+mod check;
+mod diagnostic;
+mod file;
+mod frame;
+mod manual;
+mod report;
+mod walk;
+mod write;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Parser, Subcommand};
+pub use manual::pages;
+
+use crate::{display, lsp, rules};
+
+/// Lints the JSON around Claude tool use: API requests, saved transcripts and MCP configs.
+#[derive(Parser)]
+#[command(name = "turnlint", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check files and folders, and mend what can be mended
+    Check(check::Arguments),
+    /// List the rules, or explain one
+    Rule {
+        /// A rule's code, such as missing-tool-result
+        code: Option<String>,
+    },
+    /// Run the language server on standard input and output
+    Server {
+        /// Accepted for editors that pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Clean = 0,
+    Faults = 1,
+    /// The command could not do its job.
+    Failed = 2,
+}
+
+pub fn run() -> ExitCode {
+    let status = match Arguments::parse().command {
+        Command::Server { .. } => return lsp::run(),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Rule { code } => rule(code.as_deref()),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| {
+        complain(&format!("{error:#}"));
+        Status::Failed
+    }) as u8)
+}
+
+fn rule(code: Option<&str>) -> Result<Status> {
+    print(&match code {
+        Some(code) => manual::page(rules::find(code).map_err(|error| anyhow!(error))?, "#"),
+        None => manual::list(),
+    })?;
+    Ok(Status::Clean)
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(anyhow!("cannot write the output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error. There is nowhere left to report a failure of that.
+fn tell(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+fn complain(message: &str) {
+    let lines: Vec<_> = message.lines().map(display::inert).collect();
+    tell(&format!("turnlint: {}", lines.join("\n")));
+}

@@ -1,0 +1,88 @@
+//! Which files a `check` covers.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use crate::options::Syntax;
+use crate::settings::{self, Cache};
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Input {
+    pub absolute: PathBuf,
+    /// Found in a folder, rather than named outright.
+    pub is_found: bool,
+    /// As the user would write it.
+    pub shown: PathBuf,
+}
+
+impl Input {
+    pub fn new(path: &Path, is_found: bool) -> Input {
+        let shown = path.strip_prefix(".").ok().filter(|_| is_found).unwrap_or(path);
+        Input { absolute: settings::absolute(path), is_found, shown: shown.to_owned() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.absolute.parent().unwrap_or(&self.absolute)
+    }
+
+    /// A broken `turnlint.toml` excludes nothing, and is reported when a file needs it.
+    pub fn is_excluded(&self, settings: &Cache) -> bool {
+        settings.for_folder(self.folder()).is_ok_and(|settings| settings.excludes(&self.absolute))
+    }
+}
+
+/// The files in order, each once, and what could not be listed.
+pub fn inputs(paths: &[PathBuf], settings: &Cache) -> (Vec<Input>, Vec<String>) {
+    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+    let mut inputs: Vec<_> = files.into_iter().map(|path| Input::new(path, false)).collect();
+    let mut failures = Vec::new();
+    let (sender, receiver) = mpsc::channel();
+    for folder in folders {
+        // Hidden folders such as `.cursor` hold configs, and a checkout need not have its `.git`.
+        let walk = WalkBuilder::new(folder)
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            .require_git(false)
+            .build_parallel();
+        walk.run(|| Box::new(|entry| visit(entry, settings, &sender)));
+    }
+    drop(sender);
+    for found in receiver {
+        match found {
+            Ok(input) => inputs.push(input),
+            Err(error) => failures.push(format!("cannot list {error}")),
+        }
+    }
+    inputs.sort_unstable();
+    inputs.dedup_by(|later, earlier| later.absolute == earlier.absolute);
+    (inputs, failures)
+}
+
+fn visit(
+    entry: Result<DirEntry, ignore::Error>,
+    settings: &Cache,
+    found: &mpsc::Sender<Result<Input, ignore::Error>>,
+) -> WalkState {
+    let report = |result| found.send(result).map_or(WalkState::Quit, |()| WalkState::Continue);
+    let entry = match entry {
+        Ok(entry) => entry,
+        Err(error) => return report(Err(error)),
+    };
+    let Some(kind) = entry.file_type().filter(|_| entry.depth() > 0) else { return WalkState::Continue };
+    let is_candidate =
+        || Syntax::of_path(entry.path()).is_some() && (kind.is_file() || entry.path().is_file());
+    if !kind.is_dir() && !is_candidate() {
+        return WalkState::Continue;
+    }
+    let input = Input::new(entry.path(), true);
+    if entry.file_name() == ".git" || input.is_excluded(settings) {
+        WalkState::Skip
+    } else if kind.is_dir() {
+        WalkState::Continue
+    } else {
+        report(Ok(input))
+    }
+}

@@ -1,0 +1,236 @@
+//! The turns of a conversation as the API would see them, whatever file they came from.
+
+pub mod pairing;
+mod read;
+mod surgery;
+
+use std::cell::OnceCell;
+use std::ops::{Deref, Range};
+
+use pairing::Pairing;
+pub use read::for_each;
+
+use crate::display;
+use crate::json::Tree;
+use crate::knowledge::blocks::Role;
+use crate::knowledge::models::Model;
+use crate::options::Options;
+use crate::summary::{Block, Flags, Head, HeadKind, Message, Traits, Word};
+use crate::text::{Frame, Span, Text};
+
+pub struct Conversation<'a> {
+    pub text: Text<'a>,
+    pub options: &'a Options,
+    pub origin: Origin,
+    pub head: Option<&'a Head>,
+    /// `None` while the head does not parse.
+    pub head_frame: Option<Frame>,
+    pub entries: Vec<Entry<'a>>,
+    pub turns: Vec<Turn>,
+    /// The traits of all its messages together.
+    pub traits: Traits,
+    pairing: OnceCell<Pairing<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A request or a saved history.
+    Messages,
+    /// One reply, which may answer calls from an earlier one.
+    Response,
+}
+
+/// A message, with the offset that its spans count from.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub message: &'a Message,
+    pub base: u32,
+    pub turn: u32,
+}
+
+/// Neighbouring messages with one role, which the API joins.
+#[derive(Clone)]
+pub struct Turn {
+    pub role: Role,
+    pub traits: Traits,
+    pub entries: Range<u32>,
+}
+
+/// A block and where it is.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub block: &'a Block,
+    pub base: u32,
+    pub entry: u32,
+}
+
+impl<'a> Conversation<'a> {
+    fn new(text: Text<'a>, options: &'a Options, origin: Origin, capacity: usize) -> Conversation<'a> {
+        Conversation {
+            text,
+            options,
+            origin,
+            head: None,
+            head_frame: None,
+            entries: Vec::with_capacity(capacity),
+            turns: Vec::with_capacity(capacity),
+            traits: Traits::empty(),
+            pairing: OnceCell::new(),
+        }
+    }
+
+    /// Adds a message, joined to the last turn if it has that turn's role.
+    fn push(&mut self, message: &'a Message, base: u32) {
+        let joins = matches!(message.role, Role::User | Role::Assistant)
+            && self.turns.last().is_some_and(|turn| turn.role == message.role);
+        self.push_as(message, base, joins);
+    }
+
+    fn push_as(&mut self, message: &'a Message, base: u32, joins: bool) {
+        let index = self.entries.len() as u32;
+        match self.turns.last_mut().filter(|_| joins) {
+            Some(turn) => {
+                turn.entries.end += 1;
+                turn.traits |= message.traits;
+            }
+            None => self.turns.push(Turn {
+                role: message.role,
+                traits: message.traits,
+                entries: index..index + 1,
+            }),
+        }
+        self.entries.push(Entry { message, base, turn: self.turns.len() as u32 - 1 });
+        self.traits |= message.traits;
+    }
+
+    pub fn pairing(&self) -> &Pairing<'a> {
+        self.pairing.get_or_init(|| Pairing::of(self))
+    }
+
+    /// The head, if rules about a whole request apply.
+    pub fn request(&self) -> Option<&'a Head> {
+        self.head.filter(|head| head.is_request())
+    }
+
+    /// Whether the last turn is one that the model is asked to follow. A history may stop anywhere.
+    pub fn awaits_reply(&self) -> bool {
+        self.head.is_some_and(|head| head.kind == HeadKind::Request)
+    }
+
+    pub fn continues_thread(&self) -> bool {
+        self.head.is_some_and(|head| head.continues_thread)
+    }
+
+    pub fn model(&self) -> Option<&'static Model> {
+        self.head?.model
+    }
+
+    /// The place in the document of a span of the head.
+    pub fn in_head(&self, span: Span) -> Option<Span> {
+        Some(self.head_frame?.to_document(span))
+    }
+
+    pub fn entry_of(&self, block: Located) -> Entry<'a> {
+        self.entries[block.entry as usize]
+    }
+
+    pub fn turn_of(&self, block: Located) -> usize {
+        self.entry_of(block).turn as usize
+    }
+
+    pub fn blocks_of(&self, entry: u32) -> impl DoubleEndedIterator<Item = Located<'a>> + Clone + use<'a> {
+        let Entry { message, base, .. } = self.entries[entry as usize];
+        message.blocks.iter().map(move |block| Located { block, base, entry })
+    }
+
+    pub fn blocks(&self, turn: usize) -> impl DoubleEndedIterator<Item = Located<'a>> + Clone {
+        self.turns[turn].entries.clone().flat_map(|entry| self.blocks_of(entry))
+    }
+
+    /// The messages that have any of these traits, by index.
+    pub fn entries_with(&self, traits: Traits) -> impl DoubleEndedIterator<Item = (u32, Entry<'a>)> {
+        let entries = if self.traits.intersects(traits) { &self.entries[..] } else { &[] };
+        let numbered = entries.iter().enumerate().map(|(index, entry)| (index as u32, *entry));
+        numbered.filter(move |(_, entry)| entry.message.traits.intersects(traits))
+    }
+
+    /// The turn that follows, passing over system messages, which have rules of their own.
+    pub fn turn_after(&self, turn: usize) -> Option<usize> {
+        (turn + 1..self.turns.len()).find(|&next| self.turns[next].role != Role::System)
+    }
+
+    pub fn turn_before(&self, turn: usize) -> Option<usize> {
+        (0..turn).rev().find(|&previous| self.turns[previous].role != Role::System)
+    }
+
+    /// Whether a turn, or a neighbour that may be part of it, could hold calls or results that cannot be read.
+    pub fn is_unreadable(&self, turn: usize) -> bool {
+        let neighbours = [self.turn_before(turn), self.turn_after(turn)];
+        self.turns[turn].traits.contains(Traits::OPAQUE)
+            || neighbours.into_iter().flatten().any(|neighbour| self.turns[neighbour].role == Role::Unknown)
+    }
+
+    /// The string at a span of the document.
+    pub fn string(&self, span: Span) -> String {
+        let tree = Tree::parse(self.text.slice(span));
+        tree.root().and_then(|root| root.as_str()).unwrap_or_default().to_owned()
+    }
+
+    pub fn quote(&self, span: Span) -> String {
+        display::quote(&self.string(span))
+    }
+}
+
+impl Entry<'_> {
+    pub fn span(self) -> Span {
+        self.message.span.shifted(self.base)
+    }
+
+    pub fn role_span(self) -> Span {
+        self.message.role_span.shifted(self.base)
+    }
+
+    pub fn content_span(self) -> Span {
+        self.message.content.span.shifted(self.base)
+    }
+}
+
+impl Located<'_> {
+    pub fn span(self) -> Span {
+        self.block.span.shifted(self.base)
+    }
+
+    pub fn tag_span(self) -> Span {
+        self.block.tag.shifted(self.base)
+    }
+
+    pub fn id_span(self) -> Span {
+        self.place(self.block.id)
+    }
+
+    pub fn content_span(self) -> Span {
+        self.block.content.span.shifted(self.base)
+    }
+
+    pub fn place(self, word: Word) -> Span {
+        word.span.shifted(self.base)
+    }
+
+    pub fn is(self, flags: Flags) -> bool {
+        self.block.flags.intersects(flags)
+    }
+}
+
+impl Deref for Located<'_> {
+    type Target = Block;
+
+    fn deref(&self) -> &Block {
+        self.block
+    }
+}
+
+impl PartialEq for Located<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.block, other.block)
+    }
+}

@@ -1,0 +1,138 @@
+//! Moving, adding and removing blocks, in terms that rules can ask for whatever the format.
+
+use super::pairing::Verdict;
+use super::{Conversation, Entry, Located};
+use crate::edit::{Op, Piece};
+use crate::finding::Grade;
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::summary::{Flags, Form, Traits};
+
+impl Conversation<'_> {
+    /// Removes blocks, given in order, and any message that they leave empty.
+    pub fn remove_blocks(&self, blocks: &[Located]) -> Vec<Op> {
+        let mut ops = Vec::new();
+        for group in blocks.chunk_by(|a, b| a.entry == b.entry) {
+            let entry = self.entry_of(group[0]);
+            if group.len() == entry.message.blocks.len() {
+                ops.extend(self.remove_message(entry));
+            } else {
+                ops.extend(group.iter().map(|block| Op::Remove(block.span())));
+            }
+        }
+        ops
+    }
+
+    pub fn remove_message(&self, entry: Entry) -> Vec<Op> {
+        vec![Op::Remove(entry.span())]
+    }
+
+    /// Moving blocks is safe unless it takes away a message that has keys of its own.
+    pub fn grade_of_moving(&self, blocks: &[Located]) -> Grade {
+        let loses_keys = blocks.chunk_by(|a, b| a.entry == b.entry).any(|group| {
+            let message = self.entry_of(group[0]).message;
+            group.len() == message.blocks.len() && message.traits.contains(Traits::EXTRA_KEYS)
+        });
+        if loses_keys { Grade::Unsafe } else { Grade::Safe }
+    }
+
+    /// Puts new blocks in front of `block`.
+    pub fn insert_before(&self, block: Located, mut pieces: Vec<Piece>) -> Op {
+        if block.is(Flags::BARE) {
+            pieces.push(block.piece());
+            return Op::Replace(block.span(), vec![Piece::Array(pieces)]);
+        }
+        Op::Before(block.span(), pieces)
+    }
+
+    /// Adds results to the user turn that follows an assistant turn, making one if there is none.
+    pub fn add_results(&self, assistant_turn: usize, results: Vec<Piece>) -> Vec<Op> {
+        let reply = self.turn_after(assistant_turn).filter(|&turn| self.turns[turn].role == Role::User);
+        let is_kept = |block: &Located| block.kind == BlockKind::Result;
+        if let Some(reply) = reply {
+            if let Some(last) = self.blocks(reply).take_while(is_kept).last() {
+                return vec![Op::After(last.span(), results)];
+            }
+            if let Some(first) = self.blocks(reply).next() {
+                return vec![self.insert_before(first, results)];
+            }
+        }
+        let last = self.entries[self.turns[assistant_turn].entries.end as usize - 1];
+        vec![Op::After(last.span(), vec![Piece::message(Role::User, results)])]
+    }
+
+    /// Moves a result to where the calls of an assistant turn are answered.
+    pub fn move_result(&self, result: Located, assistant_turn: usize) -> (Grade, Vec<Op>) {
+        let ops =
+            [self.remove_blocks(&[result]), self.add_results(assistant_turn, vec![result.piece()])].concat();
+        // Taking away a whole message joins its neighbours, or ends the request on another turn.
+        let is_alone = self.entry_of(result).message.blocks.len() == 1;
+        (if is_alone { Grade::Unsafe } else { Grade::Safe }, ops)
+    }
+
+    /// Keeps what a result says as ordinary content, behind the results that stay.
+    pub fn demote_result(&self, result: Located) -> Vec<Op> {
+        let content = result.as_content(&format!("Result of tool call {}:", self.string(result.id_span())));
+        let stays = |verdict| matches!(verdict, Verdict::Answers | Verdict::Displaced | Verdict::FollowsUp);
+        let answers = self.pairing().answers_in(self.turn_of(result));
+        let mut later = answers.iter().rev().take_while(|answer| answer.block != result);
+        match later.find(|answer| stays(answer.verdict)) {
+            Some(last) => {
+                [self.remove_blocks(&[result]), vec![Op::After(last.block.span(), content)]].concat()
+            }
+            None => vec![Op::Replace(result.span(), content)],
+        }
+    }
+
+    /// Whether two calls, or two results, say the same in the same spelling.
+    pub fn is_copy(&self, a: Located, b: Located) -> bool {
+        let same = |a, b| self.text.slice(a) == self.text.slice(b);
+        (a.name.hash, a.flags) == (b.name.hash, b.flags)
+            && a.content.span.len() == b.content.span.len()
+            && same(a.content_span(), b.content_span())
+    }
+}
+
+impl Located<'_> {
+    /// This block, ready to stand in another list.
+    pub fn piece(self) -> Piece {
+        if self.is(Flags::BARE) {
+            Piece::text_block(Piece::Copy(self.span()))
+        } else {
+            Piece::Copy(self.span())
+        }
+    }
+
+    /// The content of a result or the input of a call, as blocks that may stand anywhere, under a heading.
+    pub fn as_content(self, heading: &str) -> Vec<Piece> {
+        let heading = Piece::text_block(Piece::string(heading));
+        let span = self.content_span();
+        match self.content.form {
+            Form::Absent => vec![heading],
+            Form::String | Form::List if span.len() <= 2 => vec![heading],
+            Form::String => vec![heading, Piece::text_block(Piece::Copy(span))],
+            Form::List if !self.is(Flags::RESULT_ONLY_CONTENT) => vec![heading, Piece::Contents(span)],
+            Form::List | Form::Other => vec![heading, Piece::text_block(Piece::Stringified(span))],
+        }
+    }
+
+    /// Adds blocks to the content of this result.
+    pub fn extend_content(self, mut blocks: Vec<Piece>) -> Op {
+        let span = self.content_span();
+        match self.content.form {
+            Form::List => return Op::Append(span, blocks),
+            _ if span.is_empty() => {
+                return Op::Append(self.span(), vec![Piece::member("content", Piece::Array(blocks))]);
+            }
+            Form::String if span.len() > 2 => blocks.insert(0, Piece::text_block(Piece::Copy(span))),
+            Form::Other => blocks.insert(0, Piece::text_block(Piece::Stringified(span))),
+            Form::String | Form::Absent => {}
+        }
+        Op::Replace(span, vec![Piece::Array(blocks)])
+    }
+}
+
+impl Piece {
+    pub fn message(role: Role, blocks: Vec<Piece>) -> Piece {
+        Piece::object([("role", Piece::string(role.name())), ("content", Piece::Array(blocks))])
+    }
+}

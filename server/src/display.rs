@@ -1,0 +1,59 @@
+//! Showing text from a user's file without letting it act as anything but text.
+
+use std::borrow::Cow;
+
+const LONGEST_QUOTE: usize = 80;
+
+/// Whether a terminal or an editor would obey this character rather than show it.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` on one line, with control and direction characters spelled out.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if text.contains(is_active) { Cow::Owned(spell_out(text, is_active)) } else { Cow::Borrowed(text) }
+}
+
+/// The same for text whose tabs and line breaks are meant.
+pub fn inert_lines(text: &str) -> String {
+    spell_out(text, |character| is_active(character) && !matches!(character, '\t' | '\r' | '\n'))
+}
+
+fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> String {
+    let mut spelled = String::with_capacity(text.len());
+    for character in text.chars() {
+        if needs_it(character) {
+            spelled.extend(character.escape_default());
+        } else {
+            spelled.push(character);
+        }
+    }
+    spelled
+}
+
+/// A name or an id, fit to stand in a message: inert, short, and in backticks that it cannot close.
+pub fn quote(text: &str) -> String {
+    if text.is_empty() {
+        return "`\"\"`".to_owned();
+    }
+    let (shown, cut) = match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => (&text[..end], "…"),
+        None => (text, ""),
+    };
+    format!("`{}{cut}`", inert(shown).replace('`', "\\u{60}"))
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "`a`, `b` or `c`".
+pub fn alternatives(words: &[&str]) -> String {
+    let quoted: Vec<_> = words.iter().map(|word| quote(word)).collect();
+    match quoted.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => quoted.concat(),
+    }
+}

@@ -1,0 +1,38 @@
+//! Deciding what a document is from what its units are.
+
+use super::{Body, Document};
+use crate::summary::Forms;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The units are the messages of one request or saved history.
+    Conversation,
+    /// Each unit stands alone: a log, a batch, or a file that is one unit.
+    Records,
+}
+
+impl Format {
+    pub(super) fn of(document: &Document) -> Option<Format> {
+        let head = document.shell().filter(|shell| shell.holds_messages()).map(|shell| &shell.head);
+        let mut forms = head.map_or(Forms::empty(), |head| head.forms);
+        let (mut has_record, mut has_request, mut has_history) = (false, false, false);
+        for (_, unit) in document.units() {
+            if let Some(message) = unit.message() {
+                forms |= message.forms;
+            }
+            match &unit.body {
+                Body::Message(message) if !message.is_response() => has_history = true,
+                body => {
+                    has_record |= body.is_ours();
+                    has_request |= matches!(body, Body::Request(_));
+                }
+            }
+        }
+        let is_list = document.is_lines() || document.shell().is_some_and(|shell| shell.key.is_none());
+        if head.is_some() || is_list && has_history && !has_request {
+            forms.are_ours().then_some(Format::Conversation)
+        } else {
+            has_record.then_some(Format::Records)
+        }
+    }
+}

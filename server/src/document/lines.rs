@@ -1,0 +1,49 @@
+//! Documents with one record a line.
+
+use std::ops::Range;
+
+use super::tiles::{Tiles, read_all};
+use super::unit::{Expected, Unit};
+use crate::json::{Tree, skim};
+use crate::options::Options;
+use crate::text::{Span, Text};
+
+/// Whether text with no telling extension is JSONL: one value on a line, and then another.
+pub fn looks_like_lines(text: &str) -> bool {
+    let second_record = || {
+        let start = skim::root_start(text)?;
+        let (line, rest) = text[start..].split_once('\n')?;
+        let end = skim::value_end(line.as_bytes(), 0)?;
+        Some(line[end..].trim().is_empty() && rest.trim_start().starts_with('{'))
+    };
+    second_record() == Some(true)
+}
+
+pub fn read(text: &str, options: &Options) -> Tiles {
+    Tiles::new(read_lines(text, 0, true, options), text.len() as u32)
+}
+
+pub fn mark_edited(tiles: &mut Tiles, old: Span, new_len: u32) {
+    tiles.mark_edited(tiles.index_at(old.start)..tiles.index_at(old.end) + 1, old, new_len);
+}
+
+pub fn refresh(tiles: &mut Tiles, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+    for run in runs.into_iter().rev() {
+        let span = tiles.span(run.clone());
+        let lines = read_lines(&text.slice(span), span.start, run.end == tiles.count(), options);
+        tiles.replace(run, lines);
+    }
+}
+
+/// Every line is a tile, even the empty one after the last line break, so a tile's index is its line.
+fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u32, Unit)> {
+    let ends =
+        memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain(is_end.then_some(text.len()));
+    let mut start = 0;
+    let spans: Vec<_> =
+        ends.map(|end| Span::from(std::mem::replace(&mut start, end)..end).shifted(base)).collect();
+    read_all(&spans, |span| {
+        let line = &text[(span.start - base) as usize..(span.end - base) as usize];
+        Unit::read(&Tree::parse(line), Expected::Record, options)
+    })
+}

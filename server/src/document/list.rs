@@ -1,0 +1,221 @@
+//! JSON that is mostly one list: `messages`, the `requests` of a batch, or the root itself.
+//!
+//! The shell is the text around the list. Inside it, the first tile holds leading whitespace, and each
+//! further one an item, its comma and the whitespace after that.
+
+use std::ops::Range;
+
+use super::tiles::{Tiles, read_all};
+use super::unit::{Body, Expected, Unit};
+use crate::json::{SyntaxError, Tree, skim};
+use crate::knowledge::blocks::Role;
+use crate::options::Options;
+use crate::rules;
+use crate::summary::{Forms, Head, Message, Traits};
+use crate::text::{Span, Text};
+
+/// The root keys whose list is cut up, by precedence.
+const KEYS: [&str; 2] = ["messages", "requests"];
+
+#[derive(Debug)]
+pub struct Shell {
+    /// `None` when the root is the list.
+    pub key: Option<&'static str>,
+    /// While the shell is broken, this is the last one that parsed, and its spans are out of date.
+    pub head: Head,
+    pub error: Option<SyntaxError>,
+    /// Whether the brackets around the tiles still read as the list.
+    holds_list: bool,
+    is_edited: bool,
+}
+
+/// The items of a list, as far as they can be told apart.
+struct Items {
+    values: Vec<Span>,
+    /// Where skimming stopped: at the closing bracket, at the end of the text, or at something broken.
+    end: usize,
+    ends_with_comma: bool,
+}
+
+fn skim_items(bytes: &[u8], start: usize) -> Items {
+    let mut items = Items { values: Vec::new(), end: start, ends_with_comma: true };
+    items.end = skim::trivia_end(bytes, start).unwrap_or(start);
+    while items.ends_with_comma
+        && let Some(value_end) = skim::value_end(bytes, items.end)
+        && let Some((next, has_comma)) = skim::next_item(bytes, value_end)
+    {
+        items.values.push(Span::from(items.end..value_end));
+        (items.end, items.ends_with_comma) = (next, has_comma);
+    }
+    items
+}
+
+/// The list to cut up: its key, the offset just inside its bracket, and its items.
+fn find_list(text: &str) -> Option<(Option<&'static str>, usize, Items)> {
+    let (bytes, root) = (text.as_bytes(), skim::root_start(text)?);
+    let list_at =
+        |at: usize| Some(skim_items(bytes, at + 1)).filter(|items| bytes.get(items.end) == Some(&b']'));
+    match bytes.get(root)? {
+        b'[' => return Some((None, root + 1, list_at(root)?)),
+        b'{' => {}
+        _ => return None,
+    }
+    let mut lists = [None, None];
+    let mut at = skim::trivia_end(bytes, root + 1)?;
+    while let Some((key, value)) = skim::member(text, at) {
+        let rank = KEYS.iter().position(|known| *known == key);
+        let items = rank.filter(|_| bytes.get(value) == Some(&b'[')).and_then(|_| list_at(value));
+        let end = items.as_ref().map(|items| items.end + 1).or_else(|| skim::value_end(bytes, value))?;
+        if let Some(rank) = rank {
+            lists[rank] = items.map(|items| (Some(KEYS[rank]), value + 1, items));
+        }
+        at = skim::next_item(bytes, end)?.0;
+    }
+    lists.into_iter().flatten().next()
+}
+
+/// `None` if there is no list to cut up, or the text is not valid JSON.
+pub fn read(text: &str, options: &Options) -> Option<(Shell, Tiles)> {
+    let (key, start, items) = find_list(text)?;
+    let mut shell = Shell { key, head: Head::default(), error: None, holds_list: true, is_edited: true };
+    let mut units = vec![(start as u32, Unit::BLANK)];
+    units.extend(read_all(&items.values, |span| shell.read_item(&text[span.range()], options)));
+    let tiles = Tiles::new(units, items.end as u32);
+    shell.refresh_head(&tiles, Text::Str(text), options);
+    shell.is_valid(&tiles).then_some((shell, tiles))
+}
+
+impl Shell {
+    pub fn depth(&self) -> usize {
+        1 + usize::from(self.key.is_some())
+    }
+
+    pub fn holds_messages(&self) -> bool {
+        self.key == Some(KEYS[0])
+    }
+
+    pub fn text(tiles: &Tiles, text: Text) -> String {
+        let hole = tiles.extent();
+        text.slice(Span::new(0, hole.start)).into_owned() + &text.slice(Span::new(hole.end, text.span().end))
+    }
+
+    fn read_item(&self, text: &str, options: &Options) -> Unit {
+        let expected = if self.holds_messages() { Expected::Message } else { Expected::Record };
+        Unit::read(&Tree::parse_nested(text, self.depth()), expected, options)
+    }
+
+    /// Returns false if the edit runs across one of the list's brackets.
+    pub fn mark_edited(&mut self, tiles: &mut Tiles, old: Span, new_len: u32) -> bool {
+        let list = tiles.extent();
+        if list.contains(old) {
+            // Text typed between two items belongs to the earlier one, whose comma shields it.
+            let first = tiles.index_at(old.start.saturating_sub(u32::from(old.is_empty())));
+            let last = tiles.index_at(old.end.saturating_sub(1)).max(first);
+            tiles.mark_edited(first..last + 1, old, new_len);
+            return true;
+        }
+        self.is_edited = true;
+        if old.end <= list.start {
+            tiles.shift_from(0, old, new_len);
+        }
+        old.end <= list.start || old.start >= list.end
+    }
+
+    pub fn refresh(&mut self, tiles: &mut Tiles, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+        for run in runs.into_iter().rev() {
+            let units = self.read_run(tiles, run.clone(), text, options);
+            tiles.replace(run, units);
+        }
+        if self.is_edited {
+            self.refresh_head(tiles, text, options);
+        }
+    }
+
+    fn refresh_head(&mut self, tiles: &Tiles, text: Text, options: &Options) {
+        let tree = Tree::parse(Shell::text(tiles, text));
+        let cut = tiles.extent().start;
+        let list = tree.root().and_then(|root| {
+            let keyed = KEYS.iter().find_map(|key| root.get(key).filter(|list| list.is_array()));
+            keyed.or(root.is_array().then_some(root))
+        });
+        self.holds_list = list.is_some_and(|list| {
+            list.key_name() == self.key
+                && list.span().start + 1 == cut
+                && tree.text().as_bytes().get(cut as usize) == Some(&b']')
+        });
+        self.error = tree.error.clone();
+        self.is_edited = false;
+        if let Some(root) = tree.root().filter(|_| self.error.is_none()) {
+            self.head = Head::read(root).filter(|_| self.holds_messages()).unwrap_or_default();
+            self.head.faults = rules::inspect_head(root, &self.head, options);
+        }
+    }
+
+    /// Reads items until one does not parse. What remains becomes one broken tile.
+    fn read_run(&self, tiles: &Tiles, run: Range<usize>, text: Text, options: &Options) -> Vec<(u32, Unit)> {
+        let span = tiles.span(run.clone());
+        let source = text.slice(span);
+        let Items { mut values, mut end, ends_with_comma } = skim_items(source.as_bytes(), 0);
+        let may_end_here = end == source.len() && run.end == tiles.count();
+        if !ends_with_comma && !may_end_here {
+            end = values.pop().map_or(end, |value| value.start as usize);
+        }
+        let mut units = read_all(&values, |value| self.read_item(&source[value.range()], options));
+        if let Some(first_broken) = units.iter().position(|(_, unit)| matches!(unit.body, Body::Broken(_))) {
+            end = units[first_broken].0 as usize;
+            units.truncate(first_broken);
+        }
+        if end < source.len() {
+            let mut earlier = run.clone().filter_map(|index| tiles.unit(index).message()).skip(units.len());
+            let stand_in = match (earlier.next(), earlier.next()) {
+                (Some(before), None) => Message::gap(before.role, before.traits, before.forms),
+                (None, _) => Message::gap(Role::Unknown, Traits::empty(), Forms::empty()),
+                _ => Message::gap(
+                    Role::Unknown,
+                    Traits::SERVER | Traits::CALL | Traits::RESULT,
+                    Forms::empty(),
+                ),
+            };
+            units.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
+        }
+        let lead = (run.start == 0).then_some((0, Unit::BLANK));
+        lead.into_iter().chain(units).map(|(start, unit)| (span.start + start, unit)).collect()
+    }
+
+    /// Why the text of a tile is not one item and a comma.
+    fn error_in(&self, tile: &str) -> SyntaxError {
+        let tree = Tree::parse_nested(tile, self.depth());
+        let value_end = tree.root().map_or(0, |root| root.span().end);
+        match tree.error {
+            Some(error) if error.span.start < value_end || tree.root().is_none() => error,
+            _ => SyntaxError::new(
+                Span::empty(value_end.min(tile.trim_end().len() as u32)),
+                "expected `,` or `]`",
+            ),
+        }
+    }
+
+    pub fn is_valid(&self, tiles: &Tiles) -> bool {
+        self.error.is_none() && self.holds_list && tiles.broken().next().is_none()
+    }
+
+    /// Whether the document is surely not JSON. Two broken units can add up to a valid document of
+    /// another shape, so only an error that a parser would meet on its way from the start is proof.
+    pub fn is_surely_broken(&self, tiles: &Tiles, text: Text) -> bool {
+        let list = tiles.extent();
+        if self.error.as_ref().is_some_and(|error| !error.is_unfinished() && error.span.start < list.start) {
+            return true;
+        }
+        let Some(first) = tiles.broken().next() else {
+            return self.holds_list && self.error.is_some();
+        };
+        let is_last = first + 1 == tiles.count();
+        let end = if is_last { list.end + 1 } else { tiles.span_of(first + 1).end };
+        let opening = if self.key.is_some() { "{\"\":[" } else { "[" };
+        let probe = opening.to_owned() + &text.window(tiles.span_of(first).start, end);
+        // The last token of the probe may be cut short, so an error in it proves nothing, unless it is the bracket.
+        let limit = probe.len() as u32 + u32::from(is_last);
+        let error = Tree::parse(probe.as_str()).error;
+        self.holds_list && error.is_some_and(|error| !error.is_unfinished() && error.span.end < limit)
+    }
+}

@@ -1,0 +1,101 @@
+//! Finding the JSON at an offset, by reparsing the one unit that holds it.
+
+use super::list::Shell;
+use super::{Document, Layout};
+use crate::json::{Node, Tree};
+use crate::text::{Frame, Span, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Shell,
+    Tile(usize),
+}
+
+pub struct Parsed<'a> {
+    pub place: Place,
+    pub frame: Frame,
+    pub tree: Tree<'a>,
+}
+
+impl Parsed<'_> {
+    /// The innermost key or value at a document offset.
+    pub fn node_at(&self, offset: u32) -> Option<Node<'_>> {
+        self.tree.node_at(self.frame.to_unit(offset))
+    }
+}
+
+/// A value among its siblings, in document offsets.
+pub struct Surroundings {
+    pub value: Span,
+    /// The value with its key.
+    pub span: Span,
+    /// Where the sibling before it ends.
+    pub previous: Option<u32>,
+    /// Where the sibling after it starts.
+    pub next: Option<u32>,
+    /// `None` for a whole record.
+    pub container: Option<Span>,
+    /// For a whole record, the end of its line, line break included.
+    pub line_end: u32,
+}
+
+impl Document {
+    pub fn place_at(&self, offset: u32) -> Place {
+        match self.layout {
+            Layout::List(_) if !self.tiles.extent().range().contains(&(offset as usize)) => Place::Shell,
+            _ => Place::Tile(self.tiles.index_at(offset)),
+        }
+    }
+
+    pub fn parse<'a>(&self, place: Place, text: Text<'a>) -> Parsed<'a> {
+        let (frame, tree) = match place {
+            Place::Shell => (Frame::around(self.tiles.extent()), Tree::parse(Shell::text(&self.tiles, text))),
+            Place::Tile(index) => {
+                let span = self.tiles.span_of(index);
+                (Frame::at(span.start), Tree::parse(text.slice(span)))
+            }
+        };
+        Parsed { place, frame, tree }
+    }
+
+    pub fn pointer(&self, unit: &Parsed, offset: u32) -> String {
+        let list = match (self.shell(), unit.place) {
+            (Some(shell), Place::Tile(index @ 1..)) => {
+                format!("{}/{}", shell.key.map(|key| format!("/{key}")).unwrap_or_default(), index - 1)
+            }
+            _ => String::new(),
+        };
+        list + &unit.node_at(offset).map(Node::pointer).unwrap_or_default()
+    }
+
+    /// `None` beside a broken unit, whose commas cannot be trusted.
+    pub fn surroundings(&self, unit: &Parsed, offset: u32) -> Option<Surroundings> {
+        let node = unit.node_at(offset)?.value();
+        let place = |span| unit.frame.to_document(span);
+        let mut item = Surroundings {
+            value: place(node.span()),
+            span: place(node.member_span()),
+            previous: node.previous_sibling().map(|previous| place(previous.span()).end),
+            next: node.next_sibling().map(|next| place(next.member_span()).start),
+            container: node.parent().map(|parent| place(parent.span())),
+            line_end: place(node.span()).end,
+        };
+        let (None, Place::Tile(index)) = (item.container, unit.place) else {
+            return Some(item);
+        };
+        item.line_end = self.tiles.span_of(index).end;
+        if self.shell().is_some() {
+            let list = self.tiles.extent();
+            item.container = Some(Span::new(list.start - 1, list.end + 1));
+            item.next = (index + 1 < self.tiles.count()).then_some(item.line_end);
+            if index > 1 {
+                let previous = self.tiles.unit(index - 1).value;
+                item.previous = Some(self.tiles.span_of(index - 1).start + previous.end);
+                if previous.is_empty() {
+                    return None;
+                }
+            }
+        }
+        Some(item)
+    }
+}

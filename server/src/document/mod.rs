@@ -1,0 +1,177 @@
+//! A document as units that are read one by one, so that an edit costs only the units it touches.
+
+mod format;
+mod lines;
+mod list;
+mod locate;
+mod tiles;
+mod unit;
+
+use std::sync::Arc;
+
+pub use format::Format;
+use list::Shell;
+pub use locate::{Parsed, Place, Surroundings};
+use tiles::Tiles;
+pub use unit::{Body, Unit};
+
+use crate::json::{SyntaxError, Tree};
+use crate::options::{Options, Syntax};
+use crate::summary::Head;
+use crate::text::{Frame, Span, Text};
+
+/// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.
+const MOST_RUNS: usize = 64;
+
+#[derive(Debug)]
+pub struct Document {
+    options: Arc<Options>,
+    layout: Layout,
+    tiles: Tiles,
+    format: Option<Format>,
+    is_edited: bool,
+}
+
+#[derive(Debug)]
+enum Layout {
+    /// One unit, read again after every edit.
+    Whole,
+    Lines,
+    List(Box<Shell>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mending {
+    Done,
+    /// The tiles are up to date, but the text may now be valid in another layout.
+    Doubtful,
+    Impossible,
+}
+
+impl Document {
+    pub fn read(text: &str, options: Arc<Options>) -> Document {
+        let (layout, tiles) = if options.client.is_some() {
+            Document::read_whole(text, &options)
+        } else if options.syntax == Syntax::Lines || lines::looks_like_lines(text) {
+            (Layout::Lines, lines::read(text, &options))
+        } else if let Some((shell, tiles)) = list::read(text, &options) {
+            (Layout::List(Box::new(shell)), tiles)
+        } else {
+            Document::read_whole(text, &options)
+        };
+        let mut document = Document { options, layout, tiles, format: None, is_edited: false };
+        document.format = Format::of(&document);
+        document
+    }
+
+    fn read_whole(text: &str, options: &Options) -> (Layout, Tiles) {
+        let unit = Unit::read(&Tree::parse(text), unit::Expected::File, options);
+        (Layout::Whole, Tiles::new(vec![(0, unit)], text.len() as u32))
+    }
+
+    /// Records that `old` became `new_len` bytes. Call `refresh` before reading anything.
+    pub fn edit(&mut self, old: Span, new_len: u32) {
+        self.is_edited = true;
+        match &mut self.layout {
+            Layout::Whole => {}
+            Layout::Lines => lines::mark_edited(&mut self.tiles, old, new_len),
+            Layout::List(shell) => {
+                if !shell.mark_edited(&mut self.tiles, old, new_len) {
+                    self.layout = Layout::Whole;
+                }
+            }
+        }
+    }
+
+    /// Reads what was edited. Until the text parses again, the document keeps its format and its units.
+    pub fn refresh(&mut self, text: Text) {
+        if !std::mem::take(&mut self.is_edited) {
+            return;
+        }
+        let earlier_format = self.format;
+        let outcome = self.mend_tiles(text);
+        let afresh =
+            (outcome != Mending::Done).then(|| Document::read(&text.whole(), Arc::clone(&self.options)));
+        match afresh
+            .filter(|afresh| outcome == Mending::Impossible || !afresh.is_broken() || !self.is_broken())
+        {
+            Some(afresh) => *self = afresh,
+            None => self.format = Format::of(self),
+        }
+        if self.is_broken() {
+            self.format =
+                if self.is_lines() { self.format.or(earlier_format) } else { earlier_format.or(self.format) };
+        }
+    }
+
+    fn mend_tiles(&mut self, text: Text) -> Mending {
+        let runs = self.tiles.edited_runs();
+        let is_done = match &mut self.layout {
+            Layout::Lines if runs.len() <= MOST_RUNS => {
+                lines::refresh(&mut self.tiles, runs, text, &self.options);
+                self.options.syntax == Syntax::Lines || self.opens_with_two_records()
+            }
+            Layout::List(shell) if runs.len() <= MOST_RUNS => {
+                shell.refresh(&mut self.tiles, runs, text, &self.options);
+                shell.is_valid(&self.tiles) || shell.is_surely_broken(&self.tiles, text)
+            }
+            _ => return Mending::Impossible,
+        };
+        if is_done { Mending::Done } else { Mending::Doubtful }
+    }
+
+    fn opens_with_two_records(&self) -> bool {
+        let records = self.tiles.iter().filter(|(_, unit)| !unit.is_blank()).take(2);
+        records.filter(|(_, unit)| !matches!(unit.body, Body::Broken(_))).count() == 2
+    }
+
+    pub fn options(&self) -> &Arc<Options> {
+        &self.options
+    }
+
+    /// `None` for a file that is none of ours.
+    pub fn format(&self) -> Option<Format> {
+        self.format
+    }
+
+    pub fn is_lines(&self) -> bool {
+        matches!(self.layout, Layout::Lines)
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.syntax_errors().next().is_some()
+    }
+
+    fn shell(&self) -> Option<&Shell> {
+        match &self.layout {
+            Layout::List(shell) => Some(shell),
+            _ => None,
+        }
+    }
+
+    /// The text around the list, if the document has one, and where that text is unless it is broken.
+    pub fn head(&self) -> Option<(&Head, Option<Frame>)> {
+        self.shell()
+            .map(|shell| (&shell.head, shell.error.is_none().then(|| Frame::around(self.tiles.extent()))))
+    }
+
+    /// Each unit with the offset that its spans count from.
+    pub fn units(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
+        self.tiles.iter()
+    }
+
+    /// Each syntax error, with its place in the document.
+    pub fn syntax_errors(&self) -> impl Iterator<Item = (Span, &SyntaxError)> {
+        let in_shell = self.shell().and_then(|shell| shell.error.as_ref());
+        let in_shell =
+            in_shell.map(|error| (Frame::around(self.tiles.extent()).to_document(error.span), error));
+        in_shell.into_iter().chain(self.tiles.broken().filter_map(
+            |index| match &self.tiles.unit(index).body {
+                Body::Broken(broken) => {
+                    Some((broken.error.span.shifted(self.tiles.span_of(index).start), &broken.error))
+                }
+                _ => None,
+            },
+        ))
+    }
+}

@@ -1,0 +1,109 @@
+//! Consecutive stretches of text, one for each unit, and which of them an edit has touched.
+
+use std::ops::Range;
+
+use super::unit::{Body, Unit};
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Parsed,
+    Broken,
+    Edited,
+}
+
+/// Offsets and states are kept apart from the units, so that a keystroke sweeps through little memory.
+#[derive(Debug, Default)]
+pub struct Tiles {
+    starts: Vec<u32>,
+    states: Vec<State>,
+    units: Vec<Unit>,
+    end: u32,
+}
+
+impl Tiles {
+    pub fn new(units: Vec<(u32, Unit)>, end: u32) -> Tiles {
+        let mut tiles = Tiles { end, ..Tiles::default() };
+        tiles.replace(0..0, units);
+        tiles
+    }
+
+    pub fn count(&self) -> usize {
+        self.units.len()
+    }
+
+    pub fn unit(&self, index: usize) -> &Unit {
+        &self.units[index]
+    }
+
+    /// Each unit with the offset that its spans count from.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
+        self.starts.iter().copied().zip(&self.units)
+    }
+
+    pub fn span(&self, tiles: Range<usize>) -> Span {
+        Span::new(self.starts[tiles.start], self.starts.get(tiles.end).copied().unwrap_or(self.end))
+    }
+
+    pub fn span_of(&self, index: usize) -> Span {
+        self.span(index..index + 1)
+    }
+
+    pub fn extent(&self) -> Span {
+        self.span(0..self.count())
+    }
+
+    pub fn index_at(&self, offset: u32) -> usize {
+        self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    pub fn broken(&self) -> impl Iterator<Item = usize> {
+        self.states.iter().enumerate().filter(|(_, state)| **state == State::Broken).map(|(index, _)| index)
+    }
+
+    /// Records that `old`, which lies in `tiles`, became `new_len` bytes.
+    pub fn mark_edited(&mut self, tiles: Range<usize>, old: Span, new_len: u32) {
+        self.states[tiles.clone()].fill(State::Edited);
+        self.starts[tiles.start + 1..tiles.end].fill(old.start);
+        self.shift_from(tiles.end, old, new_len);
+    }
+
+    pub fn shift_from(&mut self, index: usize, old: Span, new_len: u32) {
+        let growth = new_len.wrapping_sub(old.len());
+        self.starts[index..].iter_mut().for_each(|start| *start = start.wrapping_add(growth));
+        self.end = self.end.wrapping_add(growth);
+    }
+
+    /// The runs of tiles to read again. A broken neighbour is taken in, since the edit may have mended it.
+    pub fn edited_runs(&self) -> Vec<Range<usize>> {
+        let mut runs = Vec::new();
+        let mut at = 0;
+        while let Some(found) = self.states[at..].iter().position(|&state| state != State::Parsed) {
+            let start = at + found;
+            at = start + self.states[start..].iter().take_while(|&&state| state != State::Parsed).count();
+            if self.states[start..at].contains(&State::Edited) {
+                runs.push(start..at);
+            }
+        }
+        runs
+    }
+
+    pub fn replace(&mut self, tiles: Range<usize>, units: Vec<(u32, Unit)>) {
+        let state =
+            |unit: &Unit| if matches!(unit.body, Body::Broken(_)) { State::Broken } else { State::Parsed };
+        self.starts.splice(tiles.clone(), units.iter().map(|(start, _)| *start));
+        self.states.splice(tiles.clone(), units.iter().map(|(_, unit)| state(unit)));
+        self.units.splice(tiles, units.into_iter().map(|(_, unit)| unit));
+    }
+}
+
+/// Reads the unit in each span, on every core once there is enough text to pay for the threads.
+pub fn read_all(spans: &[Span], read: impl Fn(Span) -> Unit + Sync) -> Vec<(u32, Unit)> {
+    use rayon::prelude::*;
+    const WORTH_THREADS: u32 = 256 << 10;
+    let read = |&span: &Span| (span.start, read(span));
+    match spans {
+        [first, .., last] if last.end - first.start > WORTH_THREADS => spans.par_iter().map(read).collect(),
+        _ => spans.iter().map(read).collect(),
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads one unit of a document into its summary.
+
+use crate::finding::Finding;
+use crate::json::{Node, SyntaxError, Tree};
+use crate::knowledge::blocks::Role;
+use crate::options::Options;
+use crate::rules;
+use crate::summary::{Forms, Head, HeadKind, Message, Traits};
+use crate::text::Span;
+
+#[derive(Debug)]
+pub struct Unit {
+    /// The JSON value, without the comma and whitespace that follow it.
+    pub value: Span,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Blank,
+    /// Valid JSON that is none of ours.
+    Other,
+    Broken(Box<Broken>),
+    Message(Message),
+    Request(Box<Request>),
+    /// Something that needs no context, so its findings are final.
+    Checked(Vec<Finding>),
+}
+
+#[derive(Debug)]
+pub struct Broken {
+    pub error: SyntaxError,
+    pub stand_in: Message,
+    /// Whether the text before the error shows that it is ours.
+    pub is_ours: bool,
+}
+
+/// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
+#[derive(Debug)]
+pub struct Request {
+    pub head: Head,
+    pub messages: Vec<Message>,
+}
+
+/// What a unit's place in the document says it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expected {
+    Message,
+    Record,
+    File,
+}
+
+impl Unit {
+    pub const BLANK: Unit = Unit { value: Span::empty(0), body: Body::Blank };
+
+    pub fn read(tree: &Tree, expected: Expected, options: &Options) -> Unit {
+        let value = tree.root().map_or(Span::default(), Node::span);
+        let body = match (tree.root(), &tree.error) {
+            (None, Some(error)) if error.is_unfinished() && error.span.is_empty() => Body::Blank,
+            (root, Some(error)) => {
+                Body::Broken(Box::new(Broken::read(root, error.clone(), expected, options)))
+            }
+            (Some(root), None) => Body::read(root, expected, options),
+            (None, None) => Body::Blank,
+        };
+        Unit { value, body }
+    }
+
+    pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
+        Unit {
+            value: Span::default(),
+            body: Body::Broken(Box::new(Broken { error, stand_in, is_ours: false })),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self.body, Body::Blank)
+    }
+
+    /// The message that this unit is, or the gap that stands in for it.
+    pub fn message(&self) -> Option<&Message> {
+        match &self.body {
+            Body::Message(message) => Some(message),
+            Body::Broken(broken) => Some(&broken.stand_in),
+            _ => None,
+        }
+    }
+}
+
+impl Body {
+    fn read(root: Node, expected: Expected, options: &Options) -> Body {
+        if expected == Expected::Message {
+            return Body::Message(read_message(root, options));
+        }
+        if expected == Expected::File
+            && let Some(findings) = rules::mcp::check_config(root, options)
+        {
+            return Body::Checked(findings);
+        }
+        if root.has("role") && root.get("messages").is_none() {
+            return Body::Message(read_message(root, options));
+        }
+        Request::read(root, options).map_or(Body::Other, |request| Body::Request(Box::new(request)))
+    }
+
+    /// Whether this is ours whatever stands around it.
+    pub fn is_ours(&self) -> bool {
+        match self {
+            Body::Blank | Body::Other => false,
+            Body::Broken(broken) => broken.is_ours,
+            Body::Message(message) => message.is_response() && message.forms.are_ours(),
+            Body::Request(_) | Body::Checked(_) => true,
+        }
+    }
+}
+
+impl Request {
+    fn read(root: Node, options: &Options) -> Option<Request> {
+        let batched =
+            root.get("params").filter(|_| root.get("custom_id").is_some()).or(root.get("modelInput"));
+        let body = batched.unwrap_or(root);
+        let (mut head, list) = if body.is_array() {
+            (Head::default(), Some(body))
+        } else {
+            (Head::read(body)?, body.get("messages"))
+        };
+        if batched.is_some() {
+            head.kind = HeadKind::Request;
+        }
+        let messages: Vec<_> =
+            list.into_iter().flat_map(Node::items).map(|item| read_message(item, options)).collect();
+        if !(head.forms | messages.iter().map(|message| message.forms).collect()).are_ours() {
+            return None;
+        }
+        head.faults = rules::inspect_head(body, &head, options);
+        Some(Request { head, messages })
+    }
+}
+
+impl Broken {
+    fn read(partial: Option<Node>, error: SyntaxError, expected: Expected, options: &Options) -> Broken {
+        let message = partial.filter(|root| root.has("role")).map(Message::read);
+        let (role, forms) =
+            message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
+        let shows_ours = |root: Node| {
+            let opens_like_request = root.has("max_tokens") && Forms::of_head(root).are_ours();
+            let mut records = root.items().chain(root.list("requests"));
+            opens_like_request
+                || Body::read(root, expected, options).is_ours()
+                || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
+        };
+        let named_by_path = expected == Expected::File && options.client.is_some();
+        let is_ours = named_by_path || partial.is_some_and(shows_ours);
+        Broken {
+            error,
+            stand_in: Message::gap(role, Traits::SERVER | Traits::CALL | Traits::RESULT, forms),
+            is_ours,
+        }
+    }
+}
+
+fn read_message(node: Node, options: &Options) -> Message {
+    let mut message = Message::read(node);
+    message.faults = rules::inspect_message(node, &message, options).into();
+    message.traits.set(Traits::FAULTS, !message.faults.is_empty());
+    message
+}

@@ -1,0 +1,269 @@
+//! Builds splices, reparsing only the units that a fix touches.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::style::{self, Style};
+use super::{Op, Piece, Splice};
+use crate::document::{Document, Parsed, Place, Surroundings};
+use crate::finding::Fix;
+use crate::json::{self, skim};
+use crate::text::{Span, Text};
+
+pub struct Editor<'a> {
+    document: &'a Document,
+    text: Text<'a>,
+    style: Style,
+    parsed: RefCell<FxHashMap<Place, Rc<Parsed<'a>>>>,
+}
+
+/// Where new text goes: the indentation of its line, and whether its containers get lines of their own.
+#[derive(Clone, Copy)]
+struct Spot<'i> {
+    indent: Option<&'i str>,
+    expand: bool,
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(document: &'a Document, text: Text<'a>) -> Editor<'a> {
+        Editor { document, text, style: Style::of(text), parsed: RefCell::default() }
+    }
+
+    /// The JSON Pointer of the value at `offset`. In JSONL it starts from the line's record.
+    pub fn pointer(&self, offset: u32) -> String {
+        self.document.pointer(&self.unit_at(offset), offset)
+    }
+
+    /// The splices of a fix, in order, or `None` if the text around it is too broken to edit.
+    pub fn splices(&self, fix: &Fix) -> Option<Vec<Splice>> {
+        let mut moved = Vec::new();
+        let mut removed = Vec::new();
+        for op in &fix.ops {
+            match op {
+                Op::Rewrite(..) => {}
+                Op::Remove(span) => removed.push(self.surroundings(*span)?),
+                Op::Replace(_, new) | Op::Before(_, new) | Op::After(_, new) | Op::Append(_, new) => {
+                    new.iter().for_each(|piece| self.collect_moved(piece, &mut moved));
+                }
+            }
+        }
+        moved.sort_unstable();
+        let mut splices = self.removals(removed, &moved);
+        for op in &fix.ops {
+            splices.extend(match op {
+                Op::Remove(_) => None,
+                Op::Rewrite(span, text) => Some(Splice { span: *span, text: text.clone() }),
+                Op::Replace(span, new) => Some(self.replacement(*span, new, &moved)?),
+                Op::Before(span, new) => Some(self.insertion(*span, new, true)?),
+                Op::After(span, new) => Some(self.insertion(*span, new, false)?),
+                Op::Append(span, new) => Some(self.appendix(*span, new)?),
+            });
+        }
+        splices.sort_by_key(|splice| splice.span);
+        splices.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(splices)
+    }
+
+    fn unit_at(&self, offset: u32) -> Rc<Parsed<'a>> {
+        let place = self.document.place_at(offset);
+        let mut parsed = self.parsed.borrow_mut();
+        Rc::clone(parsed.entry(place).or_insert_with(|| Rc::new(self.document.parse(place, self.text))))
+    }
+
+    fn surroundings(&self, value: Span) -> Option<Surroundings> {
+        self.document.surroundings(&self.unit_at(value.start), value.start)
+    }
+
+    fn contents(&self, container: Span) -> Vec<Span> {
+        let unit = self.unit_at(container.start);
+        let children = unit.node_at(container.start).into_iter().flat_map(json::Node::children);
+        children.map(|child| unit.frame.to_document(child.member_span())).collect()
+    }
+
+    fn collect_moved(&self, piece: &Piece, moved: &mut Vec<Span>) {
+        match piece {
+            Piece::Literal(_) => {}
+            Piece::Copy(span) | Piece::Stringified(span) => moved.push(*span),
+            Piece::Contents(span) => moved.extend(self.contents(*span)),
+            Piece::Member(_, value) => self.collect_moved(value, moved),
+            Piece::Joined(parts) | Piece::Array(parts) | Piece::Object(parts) => {
+                parts.iter().for_each(|part| self.collect_moved(part, moved));
+            }
+        }
+    }
+
+    fn indent_of(&self, item: &Surroundings) -> Option<String> {
+        if self.document.is_lines() { None } else { style::indent_before(self.text, item.span.start) }
+    }
+
+    fn spot<'i>(&self, item: &Surroundings, indent: Option<&'i str>) -> Spot<'i> {
+        let is_one_line_item = item.span == item.value && !self.text.slice(item.value).contains('\n');
+        Spot { indent, expand: indent.is_some() && !is_one_line_item }
+    }
+
+    fn separator(&self, item: &Surroundings, indent: Option<&str>) -> String {
+        if item.container.is_none() { self.style.newline.to_owned() } else { self.style.separator(indent) }
+    }
+
+    fn render_siblings(&self, item: &Surroundings, pieces: &[Piece]) -> (String, String) {
+        let indent = self.indent_of(item);
+        let separator = self.separator(item, indent.as_deref());
+        (self.render_all(pieces, self.spot(item, indent.as_deref())).join(&separator), separator)
+    }
+
+    fn replacement(&self, value: Span, pieces: &[Piece], moved: &[Span]) -> Option<Splice> {
+        let item = self.surroundings(value)?;
+        let span = if matches!(pieces.first(), Some(Piece::Member(..))) { item.span } else { item.value };
+        let text = self.orphaned_comments(span, moved) + &self.render_siblings(&item, pieces).0;
+        Some(Splice { span, text })
+    }
+
+    fn insertion(&self, beside: Span, pieces: &[Piece], before: bool) -> Option<Splice> {
+        let item = self.surroundings(beside)?;
+        let (new, separator) = self.render_siblings(&item, pieces);
+        Some(if before {
+            Splice { span: Span::empty(item.span.start), text: new + &separator }
+        } else {
+            Splice { span: Span::empty(item.span.end), text: separator + &new }
+        })
+    }
+
+    /// The splice takes in the closing bracket, so that two fixes cannot add one key twice in one pass.
+    fn appendix(&self, container: Span, pieces: &[Piece]) -> Option<Splice> {
+        let unit = self.unit_at(container.start);
+        let (start, new) = match unit.node_at(container.start)?.children().last() {
+            Some(last) => {
+                let splice = self.insertion(unit.frame.to_document(last.span()), pieces, false)?;
+                (splice.span.start, splice.text)
+            }
+            None => {
+                let items = self.render_all(pieces, Spot { indent: None, expand: false });
+                (container.start + 1, items.join(&self.style.separator(None)))
+            }
+        };
+        let span = Span::new(start, container.end);
+        Some(Splice { span, text: new + &self.text.slice(span) })
+    }
+
+    /// An item goes with the comma after it, or with the one before it when nothing that stays follows.
+    fn removals(&self, mut items: Vec<Surroundings>, moved: &[Span]) -> Vec<Splice> {
+        items.sort_by_key(|item| std::cmp::Reverse(item.span));
+        items.dedup_by_key(|item| item.span);
+        let mut at_end = FxHashSet::default();
+        let mut splices: Vec<Splice> = Vec::new();
+        for item in items {
+            let comments = self.orphaned_comments(item.span, moved);
+            let Some(container) = item.container else {
+                let rest = self.text.slice(Span::new(item.span.end, item.line_end));
+                let text = comments + if rest.trim().is_empty() { "" } else { &rest };
+                splices.push(Splice { span: Span::new(item.span.start, item.line_end), text });
+                continue;
+            };
+            if let Some(next) = item.next.filter(|next| !at_end.contains(next)) {
+                let text = comments + self.without_comma(Span::new(item.span.end, next)).trim_start();
+                splices.push(Splice { span: Span::new(item.span.start, next), text });
+                continue;
+            }
+            at_end.insert(item.span.start);
+            if let Some(previous) = item.previous {
+                let text = self.without_comma(Span::new(previous, item.span.start)) + &comments;
+                splices.push(Splice { span: Span::new(previous, item.span.end), text });
+                continue;
+            }
+            // The container is left empty: fold what was to become of its other items into one splice.
+            let mut kept = self.without_comma(Span::new(container.start + 1, item.span.start)) + &comments;
+            let mut end = item.span.end;
+            while let Some(later) = splices.pop_if(|later| later.span.start == end) {
+                kept += &later.text;
+                end = later.span.end;
+            }
+            kept += &self.without_comma(Span::new(end, container.end - 1));
+            let bracket = |at| self.text.slice(Span::new(at, at + 1));
+            let text = format!("{}{kept}{}", bracket(container.start), bracket(container.end - 1));
+            splices.push(Splice { span: container, text });
+        }
+        splices
+    }
+
+    /// What must stay of the gap between two items: nothing, unless it holds a comment.
+    fn without_comma(&self, gap: Span) -> String {
+        let mut gap = self.text.slice(gap).into_owned();
+        if !gap.contains('/') {
+            return String::new();
+        }
+        if let Some(comma) = skim::trivia_end(gap.as_bytes(), 0).filter(|&at| at < gap.len()) {
+            gap.remove(comma);
+        }
+        gap
+    }
+
+    /// The comments in `span` that no moved text carries along, ready to stand in its place.
+    fn orphaned_comments(&self, span: Span, moved: &[Span]) -> String {
+        let unit = self.unit_at(span.start);
+        let comments = &unit.tree.comments;
+        let first = comments.partition_point(|&comment| unit.frame.to_document(comment).start < span.start);
+        let inside = comments[first..].iter().map(|&comment| unit.frame.to_document(comment));
+        let is_moved = |comment: &Span| {
+            let before = &moved[..moved.partition_point(|copy| copy.start <= comment.start)];
+            before.last().is_some_and(|copy| copy.contains(*comment))
+        };
+        let mut kept = String::new();
+        for comment in
+            inside.take_while(|comment| comment.end <= span.end).filter(|comment| !is_moved(comment))
+        {
+            let comment = self.text.slice(comment);
+            kept += &comment;
+            if comment.starts_with("//") {
+                kept += self.style.newline;
+                kept += &style::indent_before(self.text, span.start).unwrap_or_default();
+            } else {
+                kept.push(' ');
+            }
+        }
+        kept
+    }
+
+    fn render_all(&self, pieces: &[Piece], spot: Spot) -> Vec<String> {
+        let mut rendered = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Contents(container) => {
+                    let items = self.contents(*container).into_iter();
+                    rendered.extend(items.map(|item| self.render(&Piece::Copy(item), spot)));
+                }
+                _ => rendered.push(self.render(piece, spot)),
+            }
+        }
+        rendered
+    }
+
+    fn render(&self, piece: &Piece, spot: Spot) -> String {
+        match piece {
+            Piece::Literal(text) => text.clone(),
+            Piece::Copy(span) => match spot.indent {
+                Some(indent) => style::reindent(&self.text.slice(*span), indent),
+                None => self.text.slice(*span).into_owned(),
+            },
+            Piece::Contents(_) => {
+                self.render_all(std::slice::from_ref(piece), spot).join(&self.style.separator(spot.indent))
+            }
+            Piece::Stringified(span) => json::literal(&self.text.slice(*span)),
+            Piece::Joined(parts) => self.render_all(parts, spot).concat(),
+            Piece::Member(key, value) => {
+                format!("{}:{}{}", json::literal(key), self.style.space, self.render(value, spot))
+            }
+            Piece::Array(items) => format!("[{}]", self.render_interior(items, spot)),
+            Piece::Object(members) => format!("{{{}}}", self.render_interior(members, spot)),
+        }
+    }
+
+    fn render_interior(&self, pieces: &[Piece], spot: Spot) -> String {
+        let Some(indent) = spot.indent.filter(|_| spot.expand && !pieces.is_empty()) else {
+            return self.render_all(pieces, spot).join(&self.style.separator(None));
+        };
+        let (newline, inner) = (self.style.newline, format!("{indent}{}", self.style.step));
+        let items = self.render_all(pieces, Spot { indent: Some(&inner), expand: true });
+        format!("{newline}{inner}{}{newline}{indent}", items.join(&self.style.separator(Some(&inner))))
+    }
+}

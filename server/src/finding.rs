@@ -1,0 +1,141 @@
+//! What a rule reports: a place, a message, and the intent of its fixes.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::edit::Op;
+use crate::rules::Rule;
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Hint,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Hint => "hint",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+
+    /// An error where the file proves it, and a warning otherwise.
+    pub fn error_if(proven: bool) -> Severity {
+        if proven { Severity::Error } else { Severity::Warning }
+    }
+}
+
+/// What must hold of the conversation for a fault found in one message to count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub span: Span,
+    /// What is wrong, as whole sentences.
+    pub cause: String,
+    /// What comes of it. Left unset, an error gets the usual effect of its rule.
+    pub effect: Option<Cow<'static, str>>,
+    pub related: Vec<Related>,
+    /// The preferred fix comes first. Findings that one edit mends together share it.
+    pub fixes: Vec<Arc<Fix>>,
+    pub when: When,
+}
+
+#[derive(Clone, Debug)]
+pub struct Related {
+    pub span: Span,
+    pub label: Cow<'static, str>,
+}
+
+impl Finding {
+    pub fn severity(self, severity: Severity) -> Finding {
+        Finding { severity, ..self }
+    }
+
+    pub fn effect(self, effect: impl Into<Cow<'static, str>>) -> Finding {
+        Finding { effect: Some(effect.into()), ..self }
+    }
+
+    pub fn when(self, when: When) -> Finding {
+        Finding { when, ..self }
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<Cow<'static, str>>) -> Finding {
+        self.related.push(Related { span, label: label.into() });
+        self
+    }
+
+    pub fn fix(self, fix: impl Into<Arc<Fix>>) -> Finding {
+        self.fixes([fix])
+    }
+
+    pub fn fixes(mut self, fixes: impl IntoIterator<Item = impl Into<Arc<Fix>>>) -> Finding {
+        self.fixes.extend(fixes.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn message(&self) -> String {
+        match &self.effect {
+            Some(effect) if !effect.is_empty() => format!("{} {effect}", self.cause),
+            _ => self.cause.clone(),
+        }
+    }
+
+    /// A copy with every span passed through `to`.
+    pub fn relocated(&self, to: impl Fn(Span) -> Span) -> Finding {
+        let mut finding = self.clone();
+        finding.span = to(finding.span);
+        finding.related.iter_mut().for_each(|related| related.span = to(related.span));
+        for fix in &mut finding.fixes {
+            Arc::make_mut(fix).ops.iter_mut().for_each(|op| op.relocate(&to));
+        }
+        finding
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// Only moves or respells.
+    Safe,
+    /// Invents, drops or widens something.
+    Unsafe,
+    /// Only a person can tell whether it is right, so it is never applied in bulk.
+    Choice,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    pub grade: Grade,
+    pub ops: Vec<Op>,
+}
+
+impl Fix {
+    pub fn new(grade: Grade, title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix { title: title.into(), grade, ops: ops.into_iter().collect() }
+    }
+
+    pub fn safe(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Safe, title, ops)
+    }
+
+    pub fn risky(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Unsafe, title, ops)
+    }
+
+    pub fn choice(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Choice, title, ops)
+    }
+}

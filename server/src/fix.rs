@@ -1,0 +1,95 @@
+//! Applying fixes in bulk, pass after pass, until none is left.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::document::Document;
+use crate::edit::{self, Editor, Splice};
+use crate::finding::{Finding, Grade};
+use crate::lint::lint;
+use crate::text::{MAX_FILE_BYTES, Span, Text};
+
+/// Far more than any chain of fixes needs, so reaching it means that two fixes undo each other.
+const MOST_PASSES: usize = 50;
+
+pub struct Fixed {
+    pub text: String,
+    pub document: Document,
+    /// The findings that remain.
+    pub findings: Vec<Finding>,
+    /// How many findings were mended.
+    pub mended: usize,
+    /// What changed in the original text, if one pass did it all.
+    pub splices: Option<Vec<Splice>>,
+}
+
+/// Why a document was left as it was.
+#[derive(Debug)]
+pub struct Refusal(pub &'static str);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "the fixes would {}", self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Applies each finding's first fix of at most the given grade. `None` if there is none to apply.
+pub fn fix_all(
+    document: &Document,
+    text: &str,
+    findings: &[Finding],
+    most: Grade,
+) -> Result<Option<Fixed>, Refusal> {
+    let mut fixed: Option<Fixed> = None;
+    for _ in 0..MOST_PASSES {
+        let (document, text, findings, mended) = match &fixed {
+            Some(fixed) => (&fixed.document, fixed.text.as_str(), &fixed.findings[..], fixed.mended),
+            None => (document, text, findings, 0),
+        };
+        let (splices, newly_mended) = one_pass(document, text, findings, most);
+        if splices.is_empty() {
+            return Ok(fixed);
+        }
+        let text = edit::apply(text, &splices);
+        if text.len() as u64 > MAX_FILE_BYTES {
+            return Err(Refusal("make the file too large"));
+        }
+        let after = Document::read(&text, Arc::clone(document.options()));
+        if after.syntax_errors().count() > document.syntax_errors().count() {
+            return Err(Refusal("break the JSON"));
+        }
+        let findings = lint(&after, Text::Str(&text)).unwrap_or_default();
+        let splices = fixed.is_none().then_some(splices);
+        fixed = Some(Fixed { text, document: after, findings, mended: mended + newly_mended, splices });
+    }
+    Err(Refusal("never come to an end"))
+}
+
+/// Takes the fixes that do not overlap. The others wait for the next pass.
+fn one_pass(document: &Document, text: &str, findings: &[Finding], most: Grade) -> (Vec<Splice>, usize) {
+    let editor = Editor::new(document, Text::Str(text));
+    // Keyed by arrival too, so that insertions at one offset keep the order of their findings.
+    let mut taken: BTreeMap<(Span, usize), String> = BTreeMap::new();
+    let (mut tried, mut applied) = (FxHashSet::default(), FxHashSet::default());
+    let mut mended = 0;
+    for fix in findings.iter().filter_map(|finding| finding.fixes.iter().find(|fix| fix.grade <= most)) {
+        let overlaps = |splice: &Splice| {
+            let before = taken.range(..(Span::empty(splice.span.end), 0)).next_back();
+            before.is_some_and(|((span, _), _)| span.end > splice.span.start)
+        };
+        if tried.insert(Arc::as_ptr(fix))
+            && let Some(splices) = editor.splices(fix).filter(|splices| !splices.iter().any(overlaps))
+        {
+            for splice in splices {
+                taken.insert((splice.span, taken.len()), splice.text);
+            }
+            applied.insert(Arc::as_ptr(fix));
+        }
+        mended += usize::from(applied.contains(&Arc::as_ptr(fix)));
+    }
+    (taken.into_iter().map(|((span, _), text)| Splice { span, text }).collect(), mended)
+}

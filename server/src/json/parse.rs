@@ -1,0 +1,270 @@
+//! Builds the tree from tokens. After an error the tree holds what came before it.
+
+use std::borrow::Cow;
+
+use jsonc_parser::tokens::Token;
+
+use super::node::{Kind, NONE, Slot};
+use super::tokens::Tokens;
+use super::{Node, skim};
+use crate::text::Span;
+
+pub const MAX_DEPTH: usize = 512;
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// No text that might follow can make this valid.
+    Malformed(Cow<'static, str>),
+    /// The text ends too soon.
+    Unfinished(&'static str),
+    TooDeep,
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, reason: impl Into<Cow<'static, str>>) -> SyntaxError {
+        SyntaxError { span, problem: Problem::Malformed(reason.into()) }
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        matches!(self.problem, Problem::Unfinished(_))
+    }
+}
+
+#[derive(Default)]
+pub struct Tree<'a> {
+    pub(super) text: Cow<'a, str>,
+    /// Every key and value, in the order of the text.
+    pub(super) slots: Vec<Slot>,
+    pub(super) unescaped: Vec<String>,
+    pub comments: Vec<Span>,
+    pub trailing_commas: Vec<Span>,
+    pub lone_surrogates: Vec<Span>,
+    pub error: Option<SyntaxError>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn parse(text: impl Into<Cow<'a, str>>) -> Tree<'a> {
+        Tree::parse_nested(text, 0)
+    }
+
+    /// Parses a value that sits inside `depth` containers, which count towards the limit.
+    pub fn parse_nested(text: impl Into<Cow<'a, str>>, depth: usize) -> Tree<'a> {
+        let text = text.into();
+        let start = if depth == 0 && text.starts_with(skim::BOM) { skim::BOM.len() } else { 0 };
+        let mut tokens = Tokens::new(&text, start);
+        let tree = Tree { slots: Vec::with_capacity(64), ..Tree::default() };
+        let mut builder = Builder { tree, open: NONE, count: 0, depth, expect: Expect::Value, comma: None };
+        let error = builder.run(&mut tokens).err();
+        if error.is_some() {
+            builder.abandon(text.len() as u32);
+        }
+        let lone_surrogates = tokens.lone_surrogates;
+        Tree { text, lone_surrogates, error, ..builder.tree }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Option<Node<'_>> {
+        (!self.slots.is_empty()).then(|| Node::new(self, 0))
+    }
+
+    /// The innermost key or value that covers `offset`.
+    pub fn node_at(&self, offset: u32) -> Option<Node<'_>> {
+        let index = self.slots.partition_point(|slot| slot.span.start <= offset).checked_sub(1)?;
+        Node::new(self, index as u32).ancestors().find(|node| offset < node.span().end)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Expect {
+    Value,
+    ItemOrClose,
+    KeyOrClose,
+    Colon,
+    CommaOrClose,
+    Nothing,
+}
+
+struct Builder {
+    tree: Tree<'static>,
+    /// The innermost unclosed container, and how many values it has so far.
+    open: u32,
+    count: u32,
+    depth: usize,
+    expect: Expect,
+    /// The last token, if it was a comma.
+    comma: Option<Span>,
+}
+
+impl Builder {
+    fn run(&mut self, tokens: &mut Tokens) -> Result<(), SyntaxError> {
+        use Expect::{Colon, CommaOrClose, ItemOrClose, KeyOrClose, Value};
+        let mut last = Span::default();
+        while let Some((token, span)) = tokens.next()? {
+            match (self.expect, token) {
+                (_, Token::CommentLine(_) | Token::CommentBlock(_)) => self.tree.comments.push(span),
+                (KeyOrClose, Token::String(key)) => {
+                    self.push(Kind::Key, span, Some(key));
+                    self.expect = Colon;
+                }
+                (Colon, Token::Colon) => self.expect = Value,
+                (Value | ItemOrClose, Token::String(value)) => self.scalar(Kind::String, span, Some(value)),
+                (Value | ItemOrClose, Token::Number(_)) => self.scalar(Kind::Number, span, None),
+                (Value | ItemOrClose, Token::Boolean(_)) => self.scalar(Kind::Boolean, span, None),
+                (Value | ItemOrClose, Token::Null) => self.scalar(Kind::Null, span, None),
+                (Value | ItemOrClose, Token::OpenBrace) => self.enter(Kind::Object, span)?,
+                (Value | ItemOrClose, Token::OpenBracket) => self.enter(Kind::Array, span)?,
+                (CommaOrClose, Token::Comma) => {
+                    self.expect = if self.in_object() { KeyOrClose } else { ItemOrClose };
+                    self.comma = Some(span);
+                }
+                (KeyOrClose | CommaOrClose, Token::CloseBrace) if self.in_object() => self.leave(span.end),
+                (ItemOrClose | CommaOrClose, Token::CloseBracket) if !self.in_object() => {
+                    self.leave(span.end)
+                }
+                _ => return Err(SyntaxError::new(span, self.expectation())),
+            }
+            last = span;
+        }
+        if self.expect == Expect::Nothing {
+            return Ok(());
+        }
+        Err(SyntaxError { span: Span::empty(last.end), problem: Problem::Unfinished(self.expectation()) })
+    }
+
+    fn in_object(&self) -> bool {
+        self.tree.slots[self.open as usize].kind == Kind::Object
+    }
+
+    fn expectation(&self) -> &'static str {
+        match self.expect {
+            Expect::Value => "expected a value",
+            Expect::ItemOrClose => "expected a value or `]`",
+            Expect::KeyOrClose => "expected a key in double quotes or `}`",
+            Expect::Colon => "expected `:`",
+            Expect::CommaOrClose if self.in_object() => "expected `,` or `}`",
+            Expect::CommaOrClose => "expected `,` or `]`",
+            Expect::Nothing => "more text follows the end of the value",
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, kind: Kind, span: Span, string: Option<Cow<str>>) {
+        let mut unescaped = NONE;
+        if let Some(Cow::Owned(string)) = string {
+            unescaped = self.tree.unescaped.len() as u32;
+            self.tree.unescaped.push(string);
+        }
+        let after = self.tree.slots.len() as u32 + 1;
+        self.tree.slots.push(Slot { kind, span, parent: self.open, position: self.count, after, unescaped });
+        self.comma = None;
+    }
+
+    #[inline]
+    fn scalar(&mut self, kind: Kind, span: Span, string: Option<Cow<str>>) {
+        self.push(kind, span, string);
+        self.finish_value();
+    }
+
+    fn finish_value(&mut self) {
+        self.count += 1;
+        self.expect = if self.open == NONE { Expect::Nothing } else { Expect::CommaOrClose };
+    }
+
+    fn enter(&mut self, kind: Kind, span: Span) -> Result<(), SyntaxError> {
+        if self.depth >= MAX_DEPTH {
+            return Err(SyntaxError { span, problem: Problem::TooDeep });
+        }
+        self.push(kind, span, None);
+        self.open = self.tree.slots.len() as u32 - 1;
+        self.count = 0;
+        self.depth += 1;
+        self.expect = if kind == Kind::Object { Expect::KeyOrClose } else { Expect::ItemOrClose };
+        Ok(())
+    }
+
+    fn leave(&mut self, end: u32) {
+        self.tree.trailing_commas.extend(self.comma.take());
+        let after = self.tree.slots.len() as u32;
+        let container = &mut self.tree.slots[self.open as usize];
+        (container.span.end, container.after) = (end, after);
+        (self.open, self.count) = (container.parent, container.position);
+        self.depth -= 1;
+        self.finish_value();
+    }
+
+    /// Leaves a well-formed tree behind: no key without a value, and no open container.
+    fn abandon(&mut self, end: u32) {
+        self.tree.slots.pop_if(|slot| slot.kind == Kind::Key);
+        self.comma = None;
+        while self.open != NONE {
+            self.leave(end);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refuses_what_json_refuses() {
+        let broken = [
+            "",
+            "[1 2]",
+            "[01]",
+            r#""\q""#,
+            "{a:1}",
+            "['a']",
+            "[NaN]",
+            "[1,,]",
+            "[,]",
+            "{\"a\"}",
+            "[1}",
+            "[\u{a0}1]",
+        ];
+        for text in broken {
+            assert!(Tree::parse(text).error.is_some(), "{text}");
+        }
+    }
+
+    #[test]
+    fn reads_comments_trailing_commas_and_lone_surrogates() {
+        let tree =
+            Tree::parse("\u{feff}{\"a\": [\"x\\ud83d\", \"\\ud83d\\ude00\", ], // note\n\"a\\u0062\": 1}");
+        assert!(tree.error.is_none());
+        assert_eq!((tree.comments.len(), tree.trailing_commas.len(), tree.lone_surrogates.len()), (1, 1, 1));
+        let root = tree.root().unwrap();
+        let strings: Vec<_> = root.list("a").filter_map(Node::as_str).collect();
+        assert_eq!(strings, ["x\u{fffd}", "😀"]);
+        assert_eq!(root.get("ab").unwrap().pointer(), "/ab");
+    }
+
+    #[test]
+    fn the_last_of_two_keys_counts() {
+        assert_eq!(Tree::parse(r#"{"a": "first", "a": "last"}"#).root().unwrap().string("a"), Some("last"));
+    }
+
+    #[test]
+    fn keeps_what_came_before_an_error() {
+        let tree = Tree::parse(r#"{"role": "user", "content": [{"type": "#);
+        assert!(tree.error.as_ref().unwrap().is_unfinished());
+        assert_eq!(tree.root().unwrap().string("role"), Some("user"));
+    }
+
+    #[test]
+    fn nesting_stops_at_the_limit() {
+        let nested =
+            |depth| Tree::parse("[".repeat(depth) + &"]".repeat(depth)).error.map(|error| error.problem);
+        assert_eq!(nested(MAX_DEPTH), None);
+        assert_eq!(nested(MAX_DEPTH + 1), Some(Problem::TooDeep));
+    }
+}

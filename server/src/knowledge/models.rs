@@ -1,0 +1,127 @@
+//! What each model accepts. A model that is not listed gets no model rules.
+
+#[derive(Debug)]
+pub struct Model {
+    /// Without a platform prefix or a date.
+    pub id: &'static str,
+    pub prefill: bool,
+    /// Whether `temperature`, `top_p` and `top_k` may differ from their defaults.
+    pub sampling: bool,
+    /// The values of `thinking.type` that it takes.
+    pub thinking: &'static [&'static str],
+    /// Whether thinking can be switched off only up to effort `high`.
+    pub thinks_at_high_effort: bool,
+    /// Whether a beta lets the thinking budget pass `max_tokens` when there are tools.
+    pub interleaved_budget: bool,
+    pub forced_tool_choice: bool,
+    /// Whether it can call tools from code.
+    pub programmatic: bool,
+    pub system_role: SystemRole,
+    pub efforts: &'static [&'static str],
+    pub max_output: i64,
+    /// Whether a thinking signature also covers everything before its block.
+    pub binds_signatures: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SystemRole {
+    Read,
+    Ignored,
+    Refused,
+}
+
+pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max"];
+
+/// The newest generation. Each other row says how it differs.
+const NEWEST: Model = Model {
+    id: "",
+    prefill: false,
+    sampling: false,
+    thinking: &["adaptive"],
+    thinks_at_high_effort: false,
+    interleaved_budget: false,
+    forced_tool_choice: false,
+    programmatic: true,
+    system_role: SystemRole::Read,
+    efforts: EFFORTS,
+    max_output: 128_000,
+    binds_signatures: true,
+};
+const VERSION_5: Model = Model {
+    thinking: &["adaptive", "disabled"],
+    forced_tool_choice: true,
+    binds_signatures: false,
+    ..NEWEST
+};
+const VERSION_4_6: Model = Model {
+    sampling: true,
+    thinking: &["adaptive", "enabled", "disabled"],
+    system_role: SystemRole::Refused,
+    efforts: &["low", "medium", "high", "max"],
+    ..VERSION_5
+};
+const VERSION_4_5: Model =
+    Model { prefill: true, thinking: &["enabled", "disabled"], max_output: 64_000, ..VERSION_4_6 };
+
+pub static MODELS: &[Model] = &[
+    Model { id: "claude-opus-5-6", ..NEWEST },
+    Model { id: "claude-sonnet-5-6", ..NEWEST },
+    Model { id: "claude-fable-5-2", ..NEWEST },
+    Model { id: "claude-mythos-5-2", ..NEWEST },
+    Model { id: "claude-opus-5-5", ..NEWEST },
+    Model {
+        id: "claude-sonnet-5-5",
+        thinking: &["adaptive", "between_tools"],
+        thinks_at_high_effort: true,
+        ..NEWEST
+    },
+    Model { id: "claude-haiku-5-5", thinks_at_high_effort: true, binds_signatures: true, ..VERSION_5 },
+    Model { id: "claude-fable-5-1", ..NEWEST },
+    Model { id: "claude-mythos-5-1", binds_signatures: false, ..NEWEST },
+    Model { id: "claude-fable-5", thinking: &["adaptive"], ..VERSION_5 },
+    Model { id: "claude-mythos-5", thinking: &["adaptive"], ..VERSION_5 },
+    Model { id: "claude-opus-5", thinks_at_high_effort: true, ..VERSION_5 },
+    Model { id: "claude-sonnet-5", system_role: SystemRole::Ignored, ..VERSION_5 },
+    Model { id: "claude-opus-4-8", ..VERSION_5 },
+    Model { id: "claude-opus-4-7", system_role: SystemRole::Refused, ..VERSION_5 },
+    Model { id: "claude-opus-4-6", ..VERSION_4_6 },
+    Model { id: "claude-sonnet-4-6", interleaved_budget: true, ..VERSION_4_6 },
+    Model {
+        id: "claude-opus-4-5",
+        efforts: &["low", "medium", "high"],
+        interleaved_budget: true,
+        ..VERSION_4_5
+    },
+    Model { id: "claude-haiku-4-5", efforts: &[], programmatic: false, ..VERSION_4_5 },
+];
+
+pub fn is_claude(id: &str) -> bool {
+    id.contains("claude-")
+}
+
+/// Matches exactly, since `claude-opus-5` is a prefix of models with other rules.
+pub fn find(id: &str) -> Option<&'static Model> {
+    let id = &id[id.find("claude-")?..];
+    let id = id.split(['@', ':', '[']).next()?;
+    let id = id.strip_suffix("-v1").unwrap_or(id);
+    let id = without_date(id, '-').unwrap_or(id);
+    MODELS.iter().find(|model| model.id == id)
+}
+
+/// `name` without its last part, if that is a date such as `20250305`.
+pub fn without_date(name: &str, separator: char) -> Option<&str> {
+    let (rest, date) = name.rsplit_once(separator)?;
+    (date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit())).then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ids_match_exactly_apart_from_platform_and_date() {
+        let found = |id| super::find(id).map(|model| model.id);
+        assert_eq!(found("us.anthropic.claude-haiku-4-5-20251001-v1:0"), Some("claude-haiku-4-5"));
+        assert_eq!(found("claude-opus-4-5@20251101"), Some("claude-opus-4-5"));
+        assert_eq!(found("claude-opus-5-5"), Some("claude-opus-5-5"));
+        assert_eq!(found("claude-opus-5-9"), None);
+    }
+}

@@ -1,0 +1,20 @@
+//! Lints the JSON around Claude tool use. `docs/architecture.md` is the map.
+//!
+//! This library exists for the `turnlint` binary and its tests, and is not a stable interface.
+
+pub mod cli;
+pub mod conversation;
+pub mod display;
+pub mod document;
+pub mod edit;
+pub mod finding;
+pub mod fix;
+pub mod json;
+pub mod knowledge;
+pub mod lint;
+pub mod lsp;
+pub mod options;
+pub mod rules;
+pub mod settings;
+pub mod summary;
+pub mod text;

@@ -1,0 +1,104 @@
+//! Quick fixes and fix-all, worked out from the document as it is now.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position,
+    Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+};
+
+use super::buffer::{Buffer, difference};
+use super::diagnostics;
+use crate::edit::{Editor, Splice};
+use crate::finding::{Finding, Grade};
+use crate::fix;
+use crate::text::Span;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
+
+/// A minified file has all its findings on one line.
+const MOST_FINDINGS: usize = 12;
+
+/// Editors ask for actions at every move of the cursor, so in a larger file fix-all must be asked for by kind.
+pub const EAGER_FIX_ALL_BYTES: u32 = 64 << 10;
+
+/// An open document, as the handlers of requests see it.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub uri: &'a Url,
+    pub buffer: &'a Buffer,
+    /// Whether the client can refuse an edit that was made for an older version.
+    pub checks_versions: bool,
+}
+
+impl Target<'_> {
+    pub fn edit(self, splices: Vec<Splice>) -> WorkspaceEdit {
+        let edits =
+            splices.into_iter().map(|splice| TextEdit::new(self.buffer.range(splice.span), splice.text));
+        if !self.checks_versions {
+            return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
+        }
+        let text_document =
+            OptionalVersionedTextDocumentIdentifier::new(self.uri.clone(), self.buffer.version);
+        let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+        WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(vec![change])),
+            ..WorkspaceEdit::default()
+        }
+    }
+}
+
+/// The findings on the lines of `range`, nearest first.
+pub fn findings_near(buffer: &Buffer, range: Range) -> Vec<&Finding> {
+    let cursor = buffer.span(range);
+    let lines =
+        buffer.span(Range::new(Position::new(range.start.line, 0), Position::new(range.end.line, u32::MAX)));
+    let distance =
+        |from: Span, to: Span| from.start.saturating_sub(to.end).max(to.start.saturating_sub(from.end));
+    let mut near: Vec<_> =
+        buffer.findings.iter().filter(|finding| distance(finding.span, lines) == 0).collect();
+    near.sort_by_key(|finding| distance(finding.span, cursor));
+    near.truncate(MOST_FINDINGS);
+    near
+}
+
+pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
+    let Target { uri, buffer, .. } = target;
+    let Some(document) = buffer.document().filter(|_| !findings.is_empty()) else { return Vec::new() };
+    let editor = Editor::new(document, buffer.text());
+    let mut offered = FxHashSet::default();
+    let mut actions = Vec::new();
+    for finding in findings {
+        for (rank, fix) in
+            finding.fixes.iter().enumerate().filter(|(_, fix)| offered.insert(Arc::as_ptr(fix)))
+        {
+            actions.extend(editor.splices(fix).map(|splices| CodeAction {
+                title: fix.title.clone(),
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![diagnostics::one(uri, buffer, finding)]),
+                edit: Some(target.edit(splices)),
+                is_preferred: Some(rank == 0 && fix.grade != Grade::Choice),
+                ..CodeAction::default()
+            }));
+        }
+    }
+    actions
+}
+
+pub fn fix_all(target: Target) -> Option<CodeAction> {
+    let buffer = target.buffer;
+    buffer.findings.iter().flat_map(|finding| &finding.fixes).find(|fix| fix.grade == Grade::Safe)?;
+    let text = buffer.text().whole();
+    let fixed = fix::fix_all(buffer.document()?, &text, &buffer.findings, Grade::Safe).ok()??;
+    let splices = fixed.splices.unwrap_or_else(|| {
+        let (span, new) = difference(&text, &fixed.text);
+        vec![Splice { span, text: new.to_owned() }]
+    });
+    Some(CodeAction {
+        title: "Apply all safe turnlint fixes".to_owned(),
+        kind: Some(FIX_ALL),
+        edit: Some(target.edit(splices)),
+        ..CodeAction::default()
+    })
+}

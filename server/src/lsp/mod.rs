@@ -1,0 +1,22 @@
+//! The language server. No other module sees LSP types or position encodings.
+
+mod actions;
+mod backend;
+mod buffer;
+mod diagnostics;
+mod frames;
+mod transport;
+mod workspace;
+
+use std::process::ExitCode;
+
+pub fn run() -> ExitCode {
+    match transport::serve(std::io::stdin(), std::io::stdout(), crate::lint::lint) {
+        Ok(transport::Ending::Orderly) => ExitCode::SUCCESS,
+        Ok(transport::Ending::Abrupt) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("turnlint: the server cannot start: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Which settings apply to a document. They are looked up at every lint, so a change needs no restart.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use tower_lsp::lsp_types::Url;
+
+use crate::options::{Options, Syntax};
+use crate::settings::{self, Settings};
+
+#[derive(Default)]
+pub struct Workspace {
+    pub roots: Vec<PathBuf>,
+    /// The editor's `configPath`, which stands for every document.
+    config: Option<PathBuf>,
+    /// Each settings file as last read, with the last settings that it held without error.
+    files: FxHashMap<PathBuf, (Result<String, String>, Arc<Settings>)>,
+    /// Errors in settings that the user has yet to see.
+    pub complaints: Vec<String>,
+}
+
+impl Workspace {
+    /// Takes the editor's settings, with or without their `turnlint` section around them.
+    pub fn configure(&mut self, settings: &Value) {
+        if let Some(path) = settings.get("turnlint").unwrap_or(settings).get("configPath") {
+            let root = self.roots.first().cloned().unwrap_or_default();
+            self.config = path
+                .as_str()
+                .filter(|path| !path.is_empty())
+                .map(|path| settings::absolute(&root.join(path)));
+        }
+    }
+
+    pub fn options_for(&mut self, uri: &Url, language: &str) -> Options {
+        let path = path_of(uri);
+        let mut options = self.settings_for(uri).options_for(path.as_deref());
+        if path.as_deref().and_then(Syntax::of_path).is_none() {
+            options.syntax = Syntax::of_extension(language).unwrap_or_default();
+        }
+        options
+    }
+
+    pub fn settings_for(&mut self, uri: &Url) -> Arc<Settings> {
+        let on_disk = file_path(uri);
+        let folder = on_disk.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
+        let Some(path) = self.config.clone().or_else(|| settings::nearest(folder?)) else {
+            return Arc::default();
+        };
+        let text = std::fs::read_to_string(&path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()));
+        let unread = || (Err(String::new()), Arc::default());
+        let (known_text, settings) = self.files.entry(path.clone()).or_insert_with(unread);
+        if *known_text != text {
+            match text
+                .clone()
+                .and_then(|text| Settings::parse(&text, &path).map_err(|error| format!("{error:#}")))
+            {
+                Ok(parsed) => *settings = Arc::new(parsed),
+                Err(error) => self.complaints.push(format!("turnlint: {error}")),
+            }
+            *known_text = text;
+        }
+        Arc::clone(settings)
+    }
+}
+
+pub fn file_path(uri: &Url) -> Option<PathBuf> {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file")
+}
+
+/// A document under another scheme, such as `git:`, still has a name that tells what it is.
+fn path_of(uri: &Url) -> Option<PathBuf> {
+    file_path(uri).or_else(|| uri.path().starts_with('/').then(|| PathBuf::from(uri.path())))
+}

@@ -1,0 +1,101 @@
+//! The ids of calls.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Example, REJECTED, rules};
+use crate::conversation::Conversation;
+use crate::conversation::pairing::Call;
+use crate::display::quote;
+use crate::edit::Op;
+use crate::finding::{Finding, Fix, Severity};
+use crate::knowledge::blocks::BlockKind;
+use crate::summary::Word;
+use crate::text::Span;
+
+rules! {
+    effect: REJECTED;
+
+    /// Two calls have the same id.
+    ///
+    /// Within one turn the API rejects it. Across turns it is a warning, since such requests have been both
+    /// rejected and accepted. Server calls need to be unique only within their turn.
+    ///
+    /// The fix renames the later call with its result, or removes it if it is an unanswered copy.
+    DUPLICATE_TOOL_USE_ID: "duplicate-tool-use-id", Error,
+    api_errors: ["tool_use ids must be unique", "must have a single result"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [
+          {"type": "tool_use", "id": "call_0", "name": "weather", "input": {}},
+          {"type": "tool_use", "id": "«call_0¦call_1»", "name": "radar", "input": {}}
+        ]},
+        {"role": "user", "content": [
+          {"type": "tool_result", "tool_use_id": "call_0", "content": "Rain."},
+          {"type": "tool_result", "tool_use_id": "«call_0¦call_1»", "content": "Clearing."}
+        ]}"#);
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    let calls = &conversation.pairing().calls;
+    let mut renamer = None;
+    for (index, call) in calls.iter().enumerate() {
+        let Some(twin) = call.twin.map(|twin| &calls[twin as usize]) else { continue };
+        if twin.turn == call.turn || call.block.kind == BlockKind::Call {
+            let renamer = renamer.get_or_insert_with(|| Renamer::new(conversation));
+            found.push(duplicate(conversation, index, twin, renamer));
+        }
+    }
+}
+
+fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &mut Renamer) -> Finding {
+    let call = &conversation.pairing().calls[index];
+    let id = conversation.string(call.block.id_span());
+    let in_one_turn = twin.turn == call.turn;
+    let fix = if in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block) {
+        Fix::risky("Remove the copy of the call", conversation.remove_blocks(&[call.block]))
+    } else {
+        let (new_id, ops) = renamer.rename(index, call, &id);
+        Fix::risky(format!("Rename this call and its result to {}", quote(&new_id)), ops)
+    };
+    let place = if in_one_turn { "this turn" } else { "an earlier turn" };
+    let finding = DUPLICATE_TOOL_USE_ID
+        .at(call.block.id_span(), format!("Another call in {place} has the id {}.", quote(&id)))
+        .severity(Severity::error_if(in_one_turn))
+        .related(twin.block.id_span(), "the earlier call")
+        .fix(fix);
+    if in_one_turn { finding } else { finding.effect("The API may reject this.") }
+}
+
+/// Gives calls ids that nothing else in the conversation has.
+struct Renamer {
+    taken: FxHashSet<u64>,
+    /// The last suffix tried for each stem.
+    suffixes: FxHashMap<u64, usize>,
+    results: FxHashMap<u32, Vec<Span>>,
+}
+
+impl Renamer {
+    fn new(conversation: &Conversation) -> Renamer {
+        let pairing = conversation.pairing();
+        let mut taken: FxHashSet<_> = pairing.calls.iter().map(|call| call.block.id.hash).collect();
+        let mut results: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for answer in &pairing.answers {
+            taken.insert(answer.block.id.hash);
+            if let Some(call) = answer.call {
+                results.entry(call).or_default().push(answer.block.id_span());
+            }
+        }
+        Renamer { taken, suffixes: FxHashMap::default(), results }
+    }
+
+    fn rename(&mut self, index: usize, call: &Call, stem: &str) -> (String, Vec<Op>) {
+        let suffix = self.suffixes.entry(Word::hash(stem)).or_insert(1);
+        let mut id = stem.to_owned();
+        while !self.taken.insert(Word::hash(&id)) {
+            *suffix += 1;
+            id = format!("{stem}_{suffix}");
+        }
+        let results = self.results.get(&(index as u32)).into_iter().flatten().copied();
+        let ops = results.chain([call.block.id_span()]).map(|span| Op::set_string(span, &id)).collect();
+        (id, ops)
+    }
+}

@@ -1,0 +1,98 @@
+//! The rules. Each module holds a few that belong together: their codes, manual, checks and fixes.
+//!
+//! `inspect_*` checks see the tree of one unit and run when it is read. `check_conversation` sees only
+//! summaries, and runs after every edit.
+
+mod agents;
+mod domains;
+mod example;
+mod ids;
+pub mod mcp;
+mod parallel_flag;
+mod responses;
+mod result_order;
+mod results;
+mod roles;
+mod rule;
+mod server_calls;
+pub mod syntax;
+mod web_tools;
+
+pub use example::Example;
+pub use rule::Rule;
+use rule::{REJECTED, rules};
+
+use crate::conversation::{Conversation, Origin};
+use crate::finding::Finding;
+use crate::json::Node;
+use crate::options::Options;
+use crate::summary::{Head, Message};
+
+/// A page of the manual.
+pub struct Group {
+    pub name: &'static str,
+    pub title: &'static str,
+    modules: &'static [&'static [&'static Rule]],
+}
+
+pub static GROUPS: &[Group] = &[
+    Group {
+        name: "pairing",
+        title: "Calls and results",
+        modules: &[results::RULES, result_order::RULES, ids::RULES, roles::RULES, responses::RULES],
+    },
+    Group { name: "server-tools", title: "Server tools", modules: &[server_calls::RULES, web_tools::RULES] },
+    Group { name: "tools", title: "Tool definitions", modules: &[parallel_flag::RULES] },
+    Group { name: "domains", title: "Domain filters", modules: &[domains::RULES, agents::RULES] },
+    Group { name: "mcp", title: "MCP configs", modules: &[mcp::RULES] },
+    Group { name: "syntax", title: "Syntax and limits", modules: &[syntax::RULES] },
+];
+
+impl Group {
+    pub fn rules(&self) -> impl Iterator<Item = &'static Rule> {
+        self.modules.iter().copied().flatten().copied()
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.iter().flat_map(Group::rules)
+}
+
+/// The rule with this code, or an error that names the code and the nearest real one.
+pub fn find(code: &str) -> Result<&'static Rule, String> {
+    all().find(|rule| rule.code == code).ok_or_else(|| {
+        let nearest =
+            all().min_by_key(|rule| strsim::osa_distance(code, rule.code)).map_or("", |rule| rule.code);
+        format!("unknown rule {}; the nearest is `{nearest}`", crate::display::quote(code))
+    })
+}
+
+/// The faults of one message that its own text shows.
+pub fn inspect_message(node: Node, message: &Message, options: &Options) -> Vec<Finding> {
+    let mut found = Vec::new();
+    syntax::inspect_message(node, &mut found);
+    responses::inspect(node, message, options, &mut found);
+    found
+}
+
+/// The faults of a body apart from those of its messages.
+pub fn inspect_head(root: Node, head: &Head, options: &Options) -> Vec<Finding> {
+    let mut found = Vec::new();
+    syntax::inspect_head(root, &mut found);
+    parallel_flag::inspect(root, head, &mut found);
+    web_tools::inspect(root, head, options, &mut found);
+    domains::inspect(root, head, options, &mut found);
+    agents::inspect(root, head, &mut found);
+    found
+}
+
+pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>) {
+    ids::check(conversation, found);
+    if conversation.origin == Origin::Response {
+        return;
+    }
+    roles::check(conversation, found);
+    results::check(conversation, found);
+    result_order::check(conversation, found);
+    server_calls::check(conversation, found);
+}

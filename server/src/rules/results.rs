@@ -1,0 +1,243 @@
+//! Every call has exactly one result, in the next user turn.
+
+use std::sync::Arc;
+
+use super::{Example, REJECTED, rules};
+use crate::conversation::pairing::{Answer, Call, Verdict};
+use crate::conversation::{Conversation, Located};
+use crate::display::count;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::summary::{Flags, Traits};
+
+rules! {
+    effect: REJECTED;
+
+    /// A `tool_use` has no `tool_result` in the next user turn.
+    ///
+    /// This follows an interrupt, a crash, or code that keeps only some results of parallel calls. Neighbouring
+    /// messages with one role count as one turn. A saved history may end on an open call; a request may not,
+    /// though that is only a warning on a model that takes a prefill.
+    ///
+    /// If the real result is elsewhere, the fix moves it. Otherwise it adds an error result, which is unsafe.
+    /// Beside a result with a mistyped id this is a hint, and `unexpected-tool-result` is the error.
+    MISSING_TOOL_RESULT: "missing-tool-result", Error,
+    api_errors: ["ids were found without tool_result blocks", "tool_result block(s) at the beginning"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
+        {"role": "user", "content": «"Never mind."¦[{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]»}"#);
+
+    /// A `tool_result` answers no call of the previous assistant turn.
+    ///
+    /// Usually the history was trimmed between a call and its result, or the id is mistyped. Results in the
+    /// first turn of a continued thread are not checked, since their calls are on the server.
+    ///
+    /// Beside exactly one unanswered call, the fix corrects the id. Otherwise it keeps the output as text.
+    UNEXPECTED_TOOL_RESULT: "unexpected-tool-result", Error,
+    api_errors: ["unexpected tool_use_id found in tool_result blocks", "tool_result block(s) provided when previous message"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "«toolu_7¦toolu_1»", "content": "Rain."}]}"#);
+
+    /// A call has a second result after its final one.
+    ///
+    /// A retry often stores a result twice. Only a result with `"status": "running"` may be followed by another.
+    ///
+    /// The fix removes an exact copy, and keeps a result that differs as text.
+    DUPLICATE_TOOL_RESULT: "duplicate-tool-result", Error,
+    api_errors: ["must have a single result", "found multiple tool_result blocks"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
+        {"role": "user", "content": [
+          «{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."},¦»
+          {"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}
+        ]}"#);
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    let pairing = conversation.pairing();
+    let is_unanswered = |call: &&Call| call.block.kind == BlockKind::Call && call.answer.is_none();
+    let is_amiss = |answer: &&Answer| {
+        matches!(answer.verdict, Verdict::Strayed | Verdict::Orphan | Verdict::Repeats)
+            && answer.block.kind == BlockKind::Result
+            && !answer.block.is(Flags::MISPLACED)
+    };
+    let unanswered: Vec<_> =
+        pairing.calls.iter().filter(is_unanswered).filter(|call| is_owed(conversation, call)).collect();
+    let (mut orphans, mut strayed) = (Vec::new(), Vec::new());
+    for answer in pairing.answers.iter().filter(is_amiss) {
+        match (answer.verdict, pairing.call_of(answer)) {
+            (Verdict::Strayed, Some(call)) if is_owed(conversation, call) => strayed.push((call, answer)),
+            (Verdict::Repeats, Some(call)) => found.extend(repeated(conversation, call, answer)),
+            (Verdict::Orphan, _) if is_provably_orphaned(conversation, answer) => orphans.push(answer),
+            _ => {}
+        }
+    }
+    let mut mistyped_turns = Vec::new();
+    for calls in unanswered.chunk_by(|a, b| a.turn == b.turn) {
+        let reply = conversation.turn_after(calls[0].turn as usize).map(|turn| turn as u32);
+        let until = |end: Option<u32>| orphans.partition_point(|orphan| Some(orphan.turn) < end);
+        match (calls, &orphans[until(reply)..until(reply.map(|turn| turn + 1))]) {
+            ([call], [orphan]) => {
+                mistyped_turns.push(orphan.turn);
+                found.extend(mistyped(conversation, call, orphan));
+            }
+            ([call, ..], []) if is_still_running(conversation, call) => {}
+            _ => missing(conversation, calls, found),
+        }
+    }
+    orphans.retain(|orphan| mistyped_turns.binary_search(&orphan.turn).is_err());
+    found.extend(orphans.into_iter().map(|orphan| orphaned(conversation, orphan)));
+    found.extend(strayed.into_iter().map(|(call, answer)| misplaced(conversation, call, answer)));
+}
+
+/// Whether the file shows that this call's result is due in the next turn.
+fn is_owed(conversation: &Conversation, call: &Call) -> bool {
+    let turn = call.turn as usize;
+    let repeats_in_turn =
+        call.twin.is_some_and(|twin| conversation.pairing().calls[twin as usize].turn == call.turn);
+    if call.block.is(Flags::MISPLACED) || repeats_in_turn || conversation.turns[turn].role != Role::Assistant
+    {
+        return false;
+    }
+    match conversation.turn_after(turn) {
+        Some(reply) => !conversation.is_unreadable(reply),
+        None => conversation.awaits_reply() || call.answer.is_some(),
+    }
+}
+
+/// A history that was saved while some of its last calls had returned and others had not.
+fn is_still_running(conversation: &Conversation, call: &Call) -> bool {
+    let is_last_results = |reply: usize| {
+        let turn = &conversation.turns[reply];
+        turn.role == Role::User
+            && !turn.traits.contains(Traits::CONTENT)
+            && conversation.turn_after(reply).is_none()
+    };
+    !conversation.awaits_reply() && conversation.turn_after(call.turn as usize).is_some_and(is_last_results)
+}
+
+fn is_provably_orphaned(conversation: &Conversation, answer: &Answer) -> bool {
+    let turn = answer.turn as usize;
+    let previous = conversation.turn_before(turn);
+    let may_follow_unseen_call = conversation.traits.contains(Traits::ASYNC);
+    let has_unseen_calls = conversation.continues_thread() || conversation.traits.contains(Traits::GAP);
+    conversation.turns[turn].role == Role::User
+        && !(conversation.continues_thread() && previous.is_none())
+        && !(has_unseen_calls && may_follow_unseen_call)
+        && !previous.is_some_and(|previous| conversation.is_unreadable(previous))
+}
+
+fn missing(conversation: &Conversation, calls: &[&Call], found: &mut Vec<Finding>) {
+    let turn = calls[0].turn as usize;
+    let title = match calls.len() {
+        1 => "Add an error result".to_owned(),
+        number => format!("Add error results for the {number} unanswered calls"),
+    };
+    let stubs = calls.iter().map(|call| error_result(call.block)).collect();
+    let fix = Arc::new(Fix::risky(title, conversation.add_results(turn, stubs)));
+    let reply = conversation.turn_after(turn);
+    for call in calls {
+        let id = conversation.quote(call.block.id_span());
+        let finding = match reply
+            .map(|reply| conversation.entries[conversation.turns[reply].entries.start as usize])
+        {
+            Some(reply) => MISSING_TOOL_RESULT
+                .at(
+                    call.block.id_span(),
+                    format!("Call {id} has no result in the next turn, or anywhere else."),
+                )
+                .related(reply.role_span(), "its result belongs here"),
+            None => MISSING_TOOL_RESULT
+                .at(call.block.id_span(), format!("The request ends on call {id}, with no result after it."))
+                .severity(Severity::error_if(conversation.model().is_some_and(|model| !model.prefill))),
+        };
+        found.push(finding.fix(Arc::clone(&fix)));
+    }
+}
+
+fn error_result(call: Located) -> Piece {
+    let toolset = call.toolset.is_present().then(|| ("toolset_name", Piece::Copy(call.place(call.toolset))));
+    let members = [
+        ("tool_use_id", Piece::Copy(call.id_span())),
+        ("is_error", Piece::literal(true)),
+        ("content", Piece::string("No result was recorded for this call.")),
+    ];
+    Piece::tagged("tool_result", members.into_iter().chain(toolset))
+}
+
+fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Finding {
+    let (from, to) = (call.block.entry as usize, answer.block.entry as usize);
+    let distance =
+        format!("{} {}", count(from.abs_diff(to), "message"), if to > from { "later" } else { "earlier" });
+    let id = conversation.quote(call.block.id_span());
+    let (grade, ops) = conversation.move_result(answer.block, call.turn as usize);
+    MISSING_TOOL_RESULT
+        .at(
+            call.block.id_span(),
+            format!("Call {id} has no result in the next turn: its result is {distance}."),
+        )
+        .related(answer.block.id_span(), "its result")
+        .fix(Fix::new(grade, "Move the result behind its call", ops))
+}
+
+fn mistyped(conversation: &Conversation, call: &Call, orphan: &Answer) -> [Finding; 2] {
+    let (call, result) = (call.block, orphan.block);
+    let (wanted, given) = (conversation.quote(call.id_span()), conversation.quote(result.id_span()));
+    let correct = Op::Replace(result.id_span(), vec![Piece::Copy(call.id_span())]);
+    let fix = Arc::new(Fix::risky(format!("Change the result's id to {wanted}"), [correct]));
+    let cause =
+        format!("No call has the id {given}; it is probably meant for {wanted}, the one unanswered call.");
+    let error = UNEXPECTED_TOOL_RESULT
+        .at(result.id_span(), cause)
+        .related(call.id_span(), "the unanswered call")
+        .fix(Arc::clone(&fix))
+        .fix(Fix::choice("Keep the result as text", conversation.demote_result(result)));
+    let pointer = MISSING_TOOL_RESULT
+        .at(
+            call.id_span(),
+            format!("Call {wanted} has no result, because the one in its place names {given}."),
+        )
+        .severity(Severity::Hint)
+        .related(result.id_span(), "the result")
+        .fix(fix);
+    [error, pointer]
+}
+
+fn orphaned(conversation: &Conversation, orphan: &Answer) -> Finding {
+    let result = orphan.block;
+    let why = match conversation.turn_before(orphan.turn as usize) {
+        None => "the history starts here, so its call was probably cut off",
+        Some(_) => "the previous turn has none",
+    };
+    let cause =
+        format!("This result needs a call with the id {}, but {why}.", conversation.quote(result.id_span()));
+    UNEXPECTED_TOOL_RESULT.at(result.id_span(), cause).fixes(keep_or_remove(conversation, result))
+}
+
+pub fn keep_or_remove(conversation: &Conversation, result: Located) -> [Fix; 2] {
+    [
+        Fix::risky("Keep the result as text", conversation.demote_result(result)),
+        Fix::choice("Remove the result", conversation.remove_blocks(&[result])),
+    ]
+}
+
+fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option<Finding> {
+    let first = conversation.pairing().answer_to(call)?;
+    let (result, id) = (answer.block, conversation.quote(answer.block.id_span()));
+    let finding = if first.turn == answer.turn || first.block.is(Flags::RUNNING) {
+        DUPLICATE_TOOL_RESULT.at(result.id_span(), format!("Call {id} already has its final result."))
+    } else if is_provably_orphaned(conversation, answer) {
+        UNEXPECTED_TOOL_RESULT
+            .at(result.id_span(), format!("Call {id} is from an earlier turn, and was answered there."))
+    } else {
+        return None;
+    };
+    let finding = finding.related(first.block.id_span(), "the first result");
+    Some(if conversation.is_copy(first.block, result) {
+        finding.fix(Fix::risky("Remove the copy", conversation.remove_blocks(&[result])))
+    } else {
+        finding.fixes(keep_or_remove(conversation, result))
+    })
+}

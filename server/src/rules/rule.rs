@@ -1,0 +1,78 @@
+//! What every rule has: a code, an explanation and an example.
+
+use super::example::Example;
+use crate::finding::{Finding, Severity, When};
+use crate::text::Span;
+
+pub const REJECTED: &str = "The API rejects this.";
+
+#[derive(Debug)]
+pub struct Rule {
+    pub code: &'static str,
+    /// The usual level. A finding may be milder where the file proves less.
+    pub severity: Severity,
+    /// The rule's doc comment: a one-sentence summary, a blank line, and the explanation.
+    pub doc: &'static str,
+    /// What an error of this rule leads to, unless the finding says otherwise.
+    pub effect: &'static str,
+    /// Phrases from the API's own errors for this fault, without quotes and backticks.
+    pub api_errors: &'static [&'static str],
+    pub example: Example,
+}
+
+impl Rule {
+    pub fn at(&'static self, span: Span, cause: impl Into<String>) -> Finding {
+        Finding {
+            rule: self,
+            severity: self.severity,
+            span,
+            cause: cause.into(),
+            effect: None,
+            related: Vec::new(),
+            fixes: Vec::new(),
+            when: When::Always,
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        self.paragraphs().swap_remove(0)
+    }
+
+    pub fn paragraphs(&self) -> Vec<String> {
+        self.doc
+            .split("\n\n")
+            .map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Rule) -> bool {
+        self.code == other.code
+    }
+}
+
+/// Declares a module's rules, and `RULES` to list them. The doc comments become the manual.
+macro_rules! rules {
+    (
+        effect: $effect:expr;
+        $(
+            $(#[doc = $doc:literal])+
+            $name:ident: $code:literal, $severity:ident, $(api_errors: [$($error:literal),+],)? example: $example:expr;
+        )+
+    ) => {
+        $(
+            $(#[doc = $doc])+
+            pub static $name: $crate::rules::Rule = $crate::rules::Rule {
+                code: $code,
+                severity: $crate::finding::Severity::$severity,
+                doc: concat!($($doc, "\n"),+),
+                effect: $effect,
+                api_errors: &[$($($error),+)?],
+                example: $example,
+            };
+        )+
+        pub static RULES: &[&$crate::rules::Rule] = &[$(&$name),+];
+    };
+}
+pub(crate) use rules;

@@ -1,0 +1,101 @@
+use rustc_hash::FxHashMap;
+
+use super::{Example, rules};
+use crate::display::quote;
+use crate::edit::Op;
+use crate::finding::{Finding, Fix};
+use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError};
+use crate::text::{MAX_FILE_BYTES, Span};
+
+rules! {
+    effect: "";
+
+    /// The text is not JSON.
+    ///
+    /// Comments and trailing commas are read everywhere. In JSONL each bad line is one finding. A bad line,
+    /// like a half-typed message in the editor, silences pairing with its neighbours and nothing else.
+    INVALID_JSON: "invalid-json", Error,
+    example: Example::fields(r#"
+        "stream": «True¦true»"#);
+
+    /// An object has the same key twice, and only the last value counts.
+    ///
+    /// Tool inputs and outputs are data, and are not checked.
+    DUPLICATE_KEY: "duplicate-key", Warning,
+    example: Example::fields(r#"
+        «"max_tokens": 8192,¦»
+        "max_tokens": 1024"#);
+
+    /// The file is larger than 2 GiB, or nested more than 512 deep.
+    ///
+    /// turnlint does not read further, so the file, or that line of it, is not checked.
+    LIMIT_EXCEEDED: "limit-exceeded", Error,
+    example: Example::fields(r#"
+        "system": «…513 levels…¦"Answer briefly."»"#);
+}
+
+pub fn syntax_error(span: Span, error: &SyntaxError, is_line: bool) -> Finding {
+    let finding = match &error.problem {
+        Problem::TooDeep => LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep.")),
+        Problem::Malformed(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
+        Problem::Unfinished(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
+    };
+    finding.effect(if is_line { "Nothing on this line can be read or checked." } else { "" })
+}
+
+pub fn too_large() -> Finding {
+    let cause = format!("The file is larger than {} GiB, so it was not checked.", MAX_FILE_BYTES >> 30);
+    LIMIT_EXCEEDED.at(Span::default(), cause)
+}
+
+pub fn inspect_message(message: Node, found: &mut Vec<Finding>) {
+    duplicate_keys(message, found);
+    for block in message.list("content") {
+        duplicate_keys(block, found);
+    }
+}
+
+pub fn inspect_head(root: Node, found: &mut Vec<Finding>) {
+    duplicate_keys(root, found);
+    for (_, value) in root.members().filter(|(key, _)| *key != "messages") {
+        value.descendants().for_each(|node| duplicate_keys(node, found));
+    }
+}
+
+/// Each member that a later one overrides, with that later one.
+pub fn overridden(object: Node) -> Vec<(Node, Node)> {
+    // Most objects are small, and a filter on the key's length and ends clears them without hashing.
+    let mut seen = [0_u64; 4];
+    let may_repeat = object.members().any(|(key, _)| {
+        let (first, last) = (key.bytes().next().unwrap_or(0), key.bytes().last().unwrap_or(0));
+        let bit = (key.len() * 67 + usize::from(first) * 13 + usize::from(last)) % 256;
+        let word = seen[bit / 64];
+        seen[bit / 64] |= 1 << (bit % 64);
+        word == seen[bit / 64]
+    });
+    if !may_repeat {
+        return Vec::new();
+    }
+    let mut latest = FxHashMap::default();
+    object.members().filter_map(|(key, value)| Some((latest.insert(key, value)?, value))).collect()
+}
+
+pub fn duplicate_keys(object: Node, found: &mut Vec<Finding>) {
+    for (earlier, later) in overridden(object) {
+        let key = quote(later.key_name().unwrap_or_default());
+        let remove = [Op::remove(earlier)];
+        // The list of messages is cut out of a head, so equal text there would prove nothing.
+        let fix = if earlier.raw() == later.raw() && !later.is_array() {
+            Fix::safe("Remove the repeated key", remove)
+        } else {
+            Fix::choice("Remove the value that is ignored", remove)
+        };
+        let cause = format!("{key} appears again in this object, so this value is ignored.");
+        found.push(
+            DUPLICATE_KEY
+                .at(earlier.key_span(), cause)
+                .related(later.key_span(), "this value counts")
+                .fix(fix),
+        );
+    }
+}
