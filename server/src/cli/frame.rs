@@ -69,5 +69,14 @@ pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         };
         Level::HELP.with_name(name).message(&fix.title)
     });
-    renderer.render(&[group.elements(notes.chain(fixes))]) + "\n\n"
+    // The excerpt has no path, lest the renderer count the column within it. That leaves an empty `:::` line.
+    let rendered = renderer.render(&[group.elements(notes.chain(fixes))]);
+    let is_empty_origin =
+        |line: &&str| line.contains(":::") && anstream::adapter::strip_str(line).to_string().trim() == ":::";
+    rendered
+        .lines()
+        .filter(|line| !is_empty_origin(line))
+        .flat_map(|line| [line, "\n"])
+        .chain(["\n"])
+        .collect()
 }

@@ -5,18 +5,25 @@ use std::ops::Range;
 use super::tiles::{Tiles, read_all};
 use super::unit::{Expected, Unit};
 use crate::json::{Tree, skim};
-use crate::options::Options;
+use crate::options::{Options, Syntax};
 use crate::text::{Span, Text};
 
-/// Whether text with no telling extension is JSONL: one value on a line, and then another.
-pub fn looks_like_lines(text: &str) -> bool {
-    let second_record = || {
+/// Whether text is JSONL. The extension decides only where the text itself does not.
+pub fn is_lines(text: &str, syntax: Syntax) -> bool {
+    let by_content = || {
         let start = skim::root_start(text)?;
-        let (line, rest) = text[start..].split_once('\n')?;
-        let end = skim::value_end(line.as_bytes(), 0)?;
-        Some(line[end..].trim().is_empty() && rest.trim_start().starts_with('{'))
+        let rest = &text.as_bytes()[start..];
+        let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        if syntax == Syntax::Lines {
+            let end = skim::value_end(rest, 0)?;
+            let is_one_value = rest[end..].trim_ascii().is_empty();
+            return Some(!is_one_value || rest[0] == b'{' && end <= line_end);
+        }
+        let (line, later) = rest.split_at(line_end);
+        let is_followed = later.trim_ascii_start().starts_with(b"{");
+        Some(is_followed && line[skim::value_end(line, 0)?..].trim_ascii().is_empty())
     };
-    second_record() == Some(true)
+    by_content().unwrap_or(syntax == Syntax::Lines)
 }
 
 pub fn read(text: &str, options: &Options) -> Tiles {

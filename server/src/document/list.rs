@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::tiles::{Tiles, read_all};
 use super::unit::{Body, Expected, Unit};
-use crate::json::{SyntaxError, Tree, skim};
+use crate::json::{Problem, SyntaxError, Tree, skim};
 use crate::knowledge::blocks::Role;
 use crate::options::Options;
 use crate::rules;
@@ -170,11 +170,7 @@ impl Shell {
             let stand_in = match (earlier.next(), earlier.next()) {
                 (Some(before), None) => Message::gap(before.role, before.traits, before.forms),
                 (None, _) => Message::gap(Role::Unknown, Traits::empty(), Forms::empty()),
-                _ => Message::gap(
-                    Role::Unknown,
-                    Traits::SERVER | Traits::CALL | Traits::RESULT,
-                    Forms::empty(),
-                ),
+                _ => Message::gap(Role::Unknown, Traits::PAIRING - Traits::ASYNC, Forms::empty()),
             };
             units.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
         }
@@ -203,11 +199,12 @@ impl Shell {
     /// another shape, so only an error that a parser would meet on its way from the start is proof.
     pub fn is_surely_broken(&self, tiles: &Tiles, text: Text) -> bool {
         let list = tiles.extent();
-        if self.error.as_ref().is_some_and(|error| !error.is_unfinished() && error.span.start < list.start) {
+        if self.error.as_ref().is_some_and(|error| error.is_final() && error.span.start < list.start) {
             return true;
         }
         let Some(first) = tiles.broken().next() else {
-            return self.holds_list && self.error.is_some();
+            return self.holds_list
+                && self.error.as_ref().is_some_and(|error| error.problem != Problem::Trailing);
         };
         let is_last = first + 1 == tiles.count();
         let end = if is_last { list.end + 1 } else { tiles.span_of(first + 1).end };
@@ -216,6 +213,6 @@ impl Shell {
         // The last token of the probe may be cut short, so an error in it proves nothing, unless it is the bracket.
         let limit = probe.len() as u32 + u32::from(is_last);
         let error = Tree::parse(probe.as_str()).error;
-        self.holds_list && error.is_some_and(|error| !error.is_unfinished() && error.span.end < limit)
+        self.holds_list && error.is_some_and(|error| error.is_final() && error.span.end < limit)
     }
 }

@@ -16,7 +16,7 @@ use tiles::Tiles;
 pub use unit::{Body, Unit};
 
 use crate::json::{SyntaxError, Tree};
-use crate::options::{Options, Syntax};
+use crate::options::Options;
 use crate::summary::Head;
 use crate::text::{Frame, Span, Text};
 
@@ -52,7 +52,7 @@ impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
         let (layout, tiles) = if options.client.is_some() {
             Document::read_whole(text, &options)
-        } else if options.syntax == Syntax::Lines || lines::looks_like_lines(text) {
+        } else if lines::is_lines(text, options.syntax) {
             (Layout::Lines, lines::read(text, &options))
         } else if let Some((shell, tiles)) = list::read(text, &options) {
             (Layout::List(Box::new(shell)), tiles)
@@ -109,7 +109,7 @@ impl Document {
         let is_done = match &mut self.layout {
             Layout::Lines if runs.len() <= MOST_RUNS => {
                 lines::refresh(&mut self.tiles, runs, text, &self.options);
-                self.options.syntax == Syntax::Lines || self.opens_with_two_records()
+                self.opens_with_two_records()
             }
             Layout::List(shell) if runs.len() <= MOST_RUNS => {
                 shell.refresh(&mut self.tiles, runs, text, &self.options);

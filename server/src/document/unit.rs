@@ -3,6 +3,7 @@
 use crate::finding::Finding;
 use crate::json::{Node, SyntaxError, Tree};
 use crate::knowledge::blocks::Role;
+use crate::knowledge::fields;
 use crate::options::Options;
 use crate::rules;
 use crate::summary::{Forms, Head, HeadKind, Message, Traits};
@@ -143,7 +144,9 @@ impl Broken {
         let (role, forms) =
             message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
         let shows_ours = |root: Node| {
-            let opens_like_request = root.has("max_tokens") && Forms::of_head(root).are_ours();
+            let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
+            let opens_like_request = (root.has("max_tokens") || root.members().all(is_request_field))
+                && Forms::of_head(root).are_ours();
             let mut records = root.items().chain(root.list("requests"));
             opens_like_request
                 || Body::read(root, expected, options).is_ours()
@@ -151,11 +154,7 @@ impl Broken {
         };
         let named_by_path = expected == Expected::File && options.client.is_some();
         let is_ours = named_by_path || partial.is_some_and(shows_ours);
-        Broken {
-            error,
-            stand_in: Message::gap(role, Traits::SERVER | Traits::CALL | Traits::RESULT, forms),
-            is_ours,
-        }
+        Broken { error, stand_in: Message::gap(role, Traits::PAIRING - Traits::ASYNC, forms), is_ours }
     }
 }
 

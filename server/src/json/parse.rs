@@ -23,12 +23,19 @@ pub enum Problem {
     Malformed(Cow<'static, str>),
     /// The text ends too soon.
     Unfinished(&'static str),
+    /// More follows a whole value, as it would in JSONL.
+    Trailing,
     TooDeep,
 }
 
 impl SyntaxError {
     pub fn new(span: Span, reason: impl Into<Cow<'static, str>>) -> SyntaxError {
         SyntaxError { span, problem: Problem::Malformed(reason.into()) }
+    }
+
+    /// Whether the text is wrong whatever follows it, and however it is cut into lines.
+    pub fn is_final(&self) -> bool {
+        matches!(self.problem, Problem::Malformed(_) | Problem::TooDeep)
     }
 
     pub fn is_unfinished(&self) -> bool {
@@ -65,7 +72,7 @@ impl<'a> Tree<'a> {
             builder.abandon(text.len() as u32);
         }
         let lone_surrogates = tokens.lone_surrogates;
-        Tree { text, lone_surrogates, error, ..builder.tree }
+        Tree { text, lone_surrogates, error: builder.tree.error.take().or(error), ..builder.tree }
     }
 
     pub fn text(&self) -> &str {
@@ -120,8 +127,14 @@ impl Builder {
                 (Value | ItemOrClose, Token::Number(_)) => self.scalar(Kind::Number, span, None),
                 (Value | ItemOrClose, Token::Boolean(_)) => self.scalar(Kind::Boolean, span, None),
                 (Value | ItemOrClose, Token::Null) => self.scalar(Kind::Null, span, None),
-                (Value | ItemOrClose, Token::OpenBrace) => self.enter(Kind::Object, span)?,
-                (Value | ItemOrClose, Token::OpenBracket) => self.enter(Kind::Array, span)?,
+                // Reading goes on, since what follows may be what shows whose file this is.
+                (Value | ItemOrClose, Token::OpenBrace | Token::OpenBracket) if self.depth >= MAX_DEPTH => {
+                    let error = SyntaxError { span, problem: Problem::TooDeep };
+                    self.tree.error.get_or_insert(error.clone());
+                    self.scalar(Kind::Null, tokens.skip_value(span.start).ok_or(error)?, None);
+                }
+                (Value | ItemOrClose, Token::OpenBrace) => self.enter(Kind::Object, span),
+                (Value | ItemOrClose, Token::OpenBracket) => self.enter(Kind::Array, span),
                 (CommaOrClose, Token::Comma) => {
                     self.expect = if self.in_object() { KeyOrClose } else { ItemOrClose };
                     self.comma = Some(span);
@@ -130,6 +143,7 @@ impl Builder {
                 (ItemOrClose | CommaOrClose, Token::CloseBracket) if !self.in_object() => {
                     self.leave(span.end)
                 }
+                (Expect::Nothing, _) => return Err(SyntaxError { span, problem: Problem::Trailing }),
                 _ => return Err(SyntaxError::new(span, self.expectation())),
             }
             last = span;
@@ -151,8 +165,7 @@ impl Builder {
             Expect::KeyOrClose => "expected a key in double quotes or `}`",
             Expect::Colon => "expected `:`",
             Expect::CommaOrClose if self.in_object() => "expected `,` or `}`",
-            Expect::CommaOrClose => "expected `,` or `]`",
-            Expect::Nothing => "more text follows the end of the value",
+            Expect::CommaOrClose | Expect::Nothing => "expected `,` or `]`",
         }
     }
 
@@ -179,16 +192,12 @@ impl Builder {
         self.expect = if self.open == NONE { Expect::Nothing } else { Expect::CommaOrClose };
     }
 
-    fn enter(&mut self, kind: Kind, span: Span) -> Result<(), SyntaxError> {
-        if self.depth >= MAX_DEPTH {
-            return Err(SyntaxError { span, problem: Problem::TooDeep });
-        }
+    fn enter(&mut self, kind: Kind, span: Span) {
         self.push(kind, span, None);
         self.open = self.tree.slots.len() as u32 - 1;
         self.count = 0;
         self.depth += 1;
         self.expect = if kind == Kind::Object { Expect::KeyOrClose } else { Expect::ItemOrClose };
-        Ok(())
     }
 
     fn leave(&mut self, end: u32) {

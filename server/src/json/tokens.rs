@@ -75,9 +75,20 @@ impl<'a> Tokens<'a> {
             return Err(self.describe(error, self.base));
         };
         self.lone_surrogates.extend(lone.into_iter().map(|range| Span::from(range).shifted(start as u32)));
-        self.scanner = Scanner::new(&self.text[end..], &STRICT);
-        self.base = end;
+        self.resume_at(end);
         Ok(Token::String(Cow::Owned(value.into_owned())))
+    }
+
+    /// Passes over the container that opens at `start`, unread.
+    pub fn skip_value(&mut self, start: u32) -> Option<Span> {
+        let end = skim::value_end(self.text.as_bytes(), start as usize)?;
+        self.resume_at(end);
+        Some(Span::from(start as usize..end))
+    }
+
+    fn resume_at(&mut self, offset: usize) {
+        self.scanner = Scanner::new(&self.text[offset..], &STRICT);
+        (self.base, self.previous_end) = (offset, offset);
     }
 
     fn describe(&self, error: &ParseError, base: usize) -> SyntaxError {

@@ -115,6 +115,7 @@ impl Backend {
         let complaints = std::mem::take(&mut locked(&self.workspace).complaints);
         for complaint in complaints {
             self.client.show_message(MessageType::ERROR, complaint).await;
+            tokio::task::yield_now().await;
         }
     }
 

@@ -123,10 +123,11 @@ fn is_provably_orphaned(conversation: &Conversation, answer: &Answer) -> bool {
     let previous = conversation.turn_before(turn);
     let may_follow_unseen_call = conversation.traits.contains(Traits::ASYNC);
     let has_unseen_calls = conversation.continues_thread() || conversation.traits.contains(Traits::GAP);
-    conversation.turns[turn].role == Role::User
-        && !(conversation.continues_thread() && previous.is_none())
-        && !(has_unseen_calls && may_follow_unseen_call)
-        && !previous.is_some_and(|previous| conversation.is_unreadable(previous))
+    let may_be_unseen = match previous {
+        None => conversation.continues_thread(),
+        Some(previous) => conversation.is_unreadable(previous) || has_unseen_calls && may_follow_unseen_call,
+    };
+    conversation.turns[turn].role == Role::User && !may_be_unseen
 }
 
 fn missing(conversation: &Conversation, calls: &[&Call], found: &mut Vec<Finding>) {

@@ -37,6 +37,7 @@ rules! {
 pub fn syntax_error(span: Span, error: &SyntaxError, is_line: bool) -> Finding {
     let finding = match &error.problem {
         Problem::TooDeep => LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep.")),
+        Problem::Trailing => INVALID_JSON.at(span, "Invalid JSON: more text follows the end of the value."),
         Problem::Malformed(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
         Problem::Unfinished(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
     };

@@ -93,6 +93,11 @@ pub struct Block {
     pub content: Content,
 }
 
+impl Traits {
+    /// What a message can hold that explains a block in another one.
+    pub const PAIRING: Traits = Traits::CALL.union(Traits::RESULT).union(Traits::SERVER).union(Traits::ASYNC);
+}
+
 impl Content {
     fn read(node: Node) -> Content {
         let form = match node.kind() {
@@ -146,7 +151,7 @@ impl Message {
             role_span: Span::default(),
             content: Content::default(),
             blocks: Box::default(),
-            traits: (traits - Traits::FAULTS) | Traits::GAP | Traits::OPAQUE,
+            traits: (traits & Traits::PAIRING) | Traits::GAP | Traits::OPAQUE,
             forms,
             faults: Box::default(),
         }

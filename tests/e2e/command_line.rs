@@ -1,0 +1,156 @@
+use serde_json::json;
+
+use crate::support::build::*;
+use crate::support::project::Project;
+
+fn missing() -> String {
+    pretty(&request([assistant([call("a")]), prompt("Well?")]))
+}
+
+#[test]
+fn the_json_report_has_the_documented_shape() {
+    let text = format!("\u{feff}[{}, {},\r\n{}]", prompt("🌧"), assistant([call("a")]), prompt("Well?"));
+    let run = Project::with("a.json", text).check(&[]);
+    let expected = json!({"version": 1, "checked": 1, "skipped": 0, "diagnostics": [{
+        "file": "a.json", "code": "missing-tool-result", "severity": "error", "pointer": "/1/content/0/id",
+        "message": "Call `a` has no result in the next turn, or anywhere else. The API rejects this.",
+        "start": {"line": 1, "column": 51}, "end": {"line": 1, "column": 54},
+        "related": [{"message": "its result belongs here", "start": {"line": 2, "column": 27}, "end": {"line": 2, "column": 33}}],
+        "fixes": [{"title": "Add an error result", "safe": false}],
+    }]});
+    assert_eq!((run.status, run.json()), (1, expected));
+}
+
+#[test]
+fn the_formats_for_people() {
+    let project = Project::with("a.json", missing());
+    let message = "Call `a` has no result in the next turn, or anywhere else. The API rejects this.";
+    let summary = "Checked 1 file, skipped 0: 1 error.\n1 can be fixed with `--fix --unsafe-fixes`.\n";
+    let concise = format!("a.json:11:17: error[missing-tool-result] {message}\n{summary}");
+    assert_eq!(project.run(&["check", "--output-format", "concise"]).stdout, concise);
+    let full = format!(
+        r#"error[missing-tool-result]: {message}
+  --> a.json:11:17
+   |
+11 |           "id": "a",
+   |                 ^^^
+   |
+   = note: line 23, column 15: its result belongs here
+   = unsafe fix: Add an error result
+
+{summary}"#
+    );
+    assert_eq!(project.run(&["check"]).stdout, full);
+}
+
+#[test]
+fn a_frame_on_a_long_line_is_cropped() {
+    let body = request([assistant([call("a")]), prompt(&"긴 ".repeat(100_000)), user([result("a")])]);
+    let output = Project::with("a.json", body.to_string()).run(&["check"]).stdout;
+    assert!(output.contains("text-before-result") && output.contains('…') && output.len() < 1500, "{output}");
+}
+
+#[test]
+fn exit_codes() {
+    let split = request([assistant([call("a"), call("b")]), user([result("a")]), user([result("b")])]);
+    let project = Project::with("warned.json", pretty(&split));
+    project.write("other.json", "{}");
+    let status = |arguments| project.check(arguments).status;
+    assert_eq!([status(&[]), status(&["--deny-warnings"])], [0, 1]);
+    assert_eq!([status(&["other.json"]), status(&["other.json", "--allow-empty"])], [2, 0]);
+    let absent = project.check(&["absent.json", "warned.json"]);
+    assert_eq!((absent.status, &absent.json()["checked"]), (2, &json!(1)));
+    assert!(absent.stderr.contains("absent.json"));
+}
+
+#[test]
+fn walks_include_hidden_folders_and_honour_ignores() {
+    let project = Project::with(".gitignore", "logs/\n");
+    project.write("turnlint.toml", "exclude = ['vendor/**']");
+    for name in [".hidden/a.json", "logs/b.json", "vendor/c.json", ".git/d.json", "notes.txt"] {
+        project.write(name, missing());
+    }
+    assert_eq!(project.check(&[]).each("file"), [".hidden/a.json"]);
+    let named = ["logs/b.json", "notes.txt", "vendor/c.json"];
+    assert_eq!(project.check(&named).each("file"), named);
+    assert_eq!(project.check(&["--force-exclude", "vendor/c.json", "notes.txt"]).each("file"), ["notes.txt"]);
+}
+
+#[test]
+fn unsafe_fixes_need_consent_and_a_diff_writes_nothing() {
+    let project = Project::with("a.json", missing());
+    assert_eq!(project.check(&["--fix"]).status, 1);
+    assert!(
+        project
+            .run(&["check", "--diff", "--unsafe-fixes"])
+            .stdout
+            .contains("+          \"is_error\": true,\n")
+    );
+    assert_eq!(project.read("a.json"), missing());
+    let run = project.run(&["check", "--fix", "--unsafe-fixes"]);
+    assert_eq!(
+        (run.status, run.stdout.as_str()),
+        (0, "Checked 1 file, skipped 0: no findings. Fixed 1 finding.\n")
+    );
+}
+
+#[test]
+fn standard_input_is_checked_under_its_given_name_and_fixed_to_standard_output() {
+    let config = r#"{"mcpServers": {"a": {"command": "a", "timeout": 60}}}"#;
+    let fixed = |name| {
+        Project::new()
+            .pipe(config, &["check", "-", "--stdin-filename", name, "--fix", "--unsafe-fixes"])
+            .stdout
+    };
+    assert_eq!(fixed(".mcp.json"), config.replace("60", "60000"));
+    assert_eq!(fixed(".roo/mcp.json"), config);
+}
+
+#[test]
+fn a_named_failed_call_must_be_marked() {
+    let empty = without(result("a"), "content");
+    let project = Project::with("a.json", pretty(&request([assistant([call("a")]), user([empty])])));
+    assert_eq!(project.check(&["--failed-call", "a"]).each("severity"), ["error"]);
+    assert_eq!(project.check(&["--failed-call", "a", "--fix", "--unsafe-fixes"]).status, 0);
+    assert!(project.read("a.json").contains("The call failed."));
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_checked_but_never_rewritten() {
+    let mut bytes = pretty(&text_first()).into_bytes();
+    let at = bytes.iter().position(|byte| !byte.is_ascii()).unwrap();
+    bytes[at] = 0xff;
+    let project = Project::with("a.json", &bytes);
+    let run = project.check(&["--fix"]);
+    assert_eq!((run.status, run.each("code")), (2, vec!["text-before-result".to_owned()]));
+    assert!(run.stderr.contains("UTF-8"));
+    assert_eq!(std::fs::read(project.path("a.json")).unwrap(), bytes);
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_refused_by_name() {
+    let project = Project::with("huge.json", missing());
+    std::fs::File::options()
+        .write(true)
+        .open(project.path("huge.json"))
+        .unwrap()
+        .set_len((2 << 30) + 1)
+        .unwrap();
+    assert_eq!(project.check(&["--fix"]).each("code"), ["limit-exceeded"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_keeps_links_and_permissions_and_respects_read_only() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let project = Project::with("real.txt", pretty(&text_first()));
+    let set_mode =
+        |mode| std::fs::set_permissions(project.path("real.txt"), PermissionsExt::from_mode(mode)).unwrap();
+    symlink("real.txt", project.path("link.json")).unwrap();
+    set_mode(0o444);
+    assert!(project.check(&["--fix"]).stderr.contains("read-only"));
+    set_mode(0o640);
+    assert_eq!(project.check(&["--fix"]).status, 0);
+    assert!(project.path("link.json").is_symlink());
+    assert_eq!(project.path("real.txt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}

@@ -1,0 +1,58 @@
+//! Fixes keep every byte that they are not about.
+
+use turnlint::finding::Grade;
+
+use crate::support::build::*;
+use crate::support::harness::check_text;
+
+fn fixed(file: &str, text: &str, code: &str) -> String {
+    check_text(file, text, &[code]).fixed(Grade::Unsafe).text
+}
+
+#[test]
+fn new_text_follows_the_style_of_the_file() {
+    let broken = request([assistant([call("a")]), prompt("Well?")]);
+    let mended = check_text("a.json", &pretty(&broken), &["missing-tool-result"]).mended();
+    let sorted_lines = |text: &str| {
+        let mut lines: Vec<_> = text.lines().map(|line| line.trim_end_matches(',').to_owned()).collect();
+        lines.sort();
+        lines
+    };
+    for indent in ["  ", "\t", "    "] {
+        let styled = |value| pretty(value).replace("  ", indent);
+        assert_eq!(
+            sorted_lines(&fixed("a.json", &styled(&broken), "missing-tool-result")),
+            sorted_lines(&styled(&mended))
+        );
+    }
+    assert_eq!(fixed("a.json", &broken.to_string(), "missing-tool-result").len(), mended.to_string().len());
+}
+
+#[test]
+fn jsonl_stays_one_record_a_line() {
+    let history =
+        [prompt("Hi."), assistant([call("a"), call("b")]), user([result("a")]), user([result("b")])];
+    let merged = [prompt("Hi."), assistant([call("a"), call("b")]), user([result("a"), result("b")])];
+    assert_eq!(fixed("a.jsonl", &lines(&history), "split-tool-results:warning"), lines(&merged));
+}
+
+#[test]
+fn comments_survive_even_in_a_message_that_goes() {
+    let text = format!(
+        "[\n  {},\n  {{\"role\": \"user\", \"content\": [{}]}}, // one\n  /* two */ {{\"role\": \"user\", // three\n   \"content\": [/* four */ {},]}}, // five\n]",
+        assistant([call("a"), call("b")]),
+        result("a"),
+        result("b").to_string().replace('}', "/* six */}"),
+    );
+    let after = fixed("a.jsonc", &text, "split-tool-results:warning");
+    for comment in ["// one", "/* two */", "// three", "/* four */", "// five", "/* six */"] {
+        assert_eq!(after.matches(comment).count(), 1, "{comment} in {after}");
+    }
+}
+
+#[test]
+fn removing_the_only_member_leaves_an_empty_object() {
+    let text = r#"{"tool_choice": {"type": "none"}, "tools": [{ /* why */ "disable_parallel_tool_use": true, }, {"type": "bash_20250124", "name": "bash"}]}"#;
+    let linted = crate::support::harness::Linted::new(text, Default::default());
+    assert!(linted.fixed(Grade::Unsafe).text.contains("[{ /* why */ }, "));
+}

@@ -1,0 +1,200 @@
+use serde_json::{Value, json};
+use turnlint::finding::Grade;
+
+use crate::support::build::*;
+use crate::support::harness::{check, check_text};
+
+#[test]
+fn accepted_shapes_are_silent() {
+    let accepted = [
+        vec![assistant([call("a"), call("b")]), user([result("b"), result("a"), text("More.")])],
+        vec![assistant([text("One."), call("a")]), assistant([call("b")]), user([result("a"), result("b")])],
+        vec![assistant([call("a")]), user([result("a")]), prompt("More.")],
+        vec![assistant([call("a")]), user([json!({"type": "hologram"}), result("a")])],
+        vec![
+            assistant([with(call("a"), json!({"input": {"content": [result("inner")]}}))]),
+            user([result("a")]),
+        ],
+    ];
+    for messages in accepted {
+        check(&request(messages), &[]);
+    }
+}
+
+#[test]
+fn a_running_result_keeps_its_call_open() {
+    let status = |status| user([with(result("a"), json!({"status": status}))]);
+    let tools = json!({"tools": [tool("lookup"), {"type": "wait_20261101", "name": "wait"}]});
+    let mut messages =
+        vec![assistant([call("a")]), status("running"), reply("Waiting."), status("completed")];
+    check(&with(request(messages.clone()), tools.clone()), &[]);
+    messages.extend([reply("Done."), status("completed")]);
+    check(&with(request(messages), tools), &["duplicate-tool-result"]);
+}
+
+#[test]
+fn a_continued_thread_may_open_with_results() {
+    let body = |messages: Value| {
+        with(without(request([]), "tools"), json!({"thread": {"type": "continue"}, "messages": messages}))
+    };
+    check(&body(json!([user([result("a")])])), &[]);
+    check(
+        &body(json!([user([result("a")]), reply("Yes."), user([result("b")])])),
+        &["unexpected-tool-result"],
+    );
+}
+
+#[test]
+fn only_a_request_must_answer_its_last_call() {
+    let open = request([assistant([call("a")])]);
+    check(&open, &["missing-tool-result"]).mended();
+    check(&with(open.clone(), json!({"model": "claude-haiku-4-5"})), &["missing-tool-result:warning"]);
+    check(&open["messages"], &[]);
+    check(&request([assistant([call("a"), call("b")]), user([result("a")])])["messages"], &[]);
+}
+
+#[test]
+fn all_missing_results_go_into_one_new_message() {
+    let linted = check(&request([assistant([call("a"), call("b")])]), &["missing-tool-result"; 2]);
+    assert_eq!(linted.fixed(Grade::Safe).text, linted.text);
+    let results = &linted.mended()["messages"][2]["content"];
+    assert_eq!((&results[0]["tool_use_id"], &results[1]["is_error"]), (&json!("a"), &json!(true)));
+}
+
+#[test]
+fn a_result_in_the_wrong_turn_is_moved_not_invented() {
+    let late =
+        request([assistant([call("a")]), prompt("Well?"), reply("Soon."), user([result("a"), text("Now.")])]);
+    let linted = check(&late, &["missing-tool-result"]);
+    assert!(linted.messages().contains("3 messages later"));
+    assert_eq!(linted.mended()["messages"][2], user([result("a"), text("Well?")]));
+
+    let early =
+        request([reply("Hm."), user([result("a"), text("So.")]), assistant([call("a")]), prompt("Well?")]);
+    assert_eq!(
+        check(&early, &["missing-tool-result"]).mended()["messages"][4],
+        user([result("a"), text("Well?")])
+    );
+}
+
+#[test]
+fn a_mistyped_id_is_one_error_on_the_result() {
+    let body = request([assistant([call("a"), call("b")]), user([result("a"), result("bb")])]);
+    let linted = check(&body, &["missing-tool-result:hint", "unexpected-tool-result"]);
+    assert_eq!(linted.marked(), ["\"b\"", "\"bb\""]);
+    assert_eq!(linted.mended()["messages"][2]["content"][1]["tool_use_id"], "b");
+}
+
+#[test]
+fn a_stray_result_becomes_text_behind_the_real_ones() {
+    let image = json!({"type": "image", "source": {"type": "url", "url": "https://example.org/a.png"}});
+    let stray = with(result("x"), json!({"content": [text("kept"), image]}));
+    let mended =
+        check(&request([assistant([call("a")]), user([stray, result("a")])]), &["unexpected-tool-result"])
+            .mended();
+    assert_eq!(
+        mended["messages"][2],
+        user([result("a"), text("Result of tool call x:"), text("kept"), image])
+    );
+}
+
+#[test]
+fn a_second_result_is_dropped_only_if_it_is_a_copy() {
+    let twice = |second| request([assistant([call("a")]), user([result("a"), second])]);
+    assert_eq!(
+        check(&twice(result("a")), &["duplicate-tool-result"]).mended()["messages"][2],
+        user([result("a")])
+    );
+    let differing = twice(with(result("a"), json!({"content": "other"})));
+    assert_eq!(
+        check(&differing, &["duplicate-tool-result"]).mended()["messages"][2]["content"][2],
+        text("other")
+    );
+}
+
+#[test]
+fn a_reused_id_is_renamed_with_its_own_result() {
+    let exchange = || [assistant([call("a")]), user([result("a")])];
+    let body = request([exchange(), exchange(), exchange()].concat());
+    let mended = check(&body, &["duplicate-tool-use-id:warning"; 2]).mended();
+    let ids: Vec<_> =
+        [2, 4, 6].map(|index| mended["messages"][index]["content"][0]["tool_use_id"].clone()).into();
+    assert_eq!(ids, ["a", "a_2", "a_3"]);
+}
+
+#[test]
+fn content_anywhere_before_a_result_is_one_finding() {
+    let calls = || assistant([call("a"), call("b")]);
+    let sorted = user([result("a"), result("b"), text("Note.")]);
+    for replies in [
+        vec![user([result("a"), text("Note."), result("b")])],
+        vec![user([result("a"), text("Note.")]), user([result("b")])],
+        vec![prompt("Note."), user([result("a")]), user([result("b")])],
+    ] {
+        let linted = check(&request([calls()].into_iter().chain(replies)), &["text-before-result"]);
+        assert_eq!(linted.fixed(Grade::Safe).mended(), request([calls(), sorted.clone()]));
+    }
+}
+
+#[test]
+fn merging_messages_is_safe_only_if_they_have_no_keys_of_their_own() {
+    let history =
+        |second| json!([prompt("Hi."), assistant([call("a"), call("b")]), user([result("a")]), second]);
+    assert!(
+        check(&history(user([result("b")])), &["split-tool-results:warning"])
+            .fixed(Grade::Safe)
+            .findings
+            .is_empty()
+    );
+    let stamped =
+        check(&history(with(user([result("b")]), json!({"ts": 17}))), &["split-tool-results:warning"]);
+    assert_eq!(stamped.fixed(Grade::Safe).text, stamped.text);
+}
+
+#[test]
+fn no_fix_ahead_of_a_bound_signature_is_safe() {
+    let body = request([
+        assistant([call("a")]),
+        user([text("Note."), result("a")]),
+        assistant([thinking(), text("So.")]),
+        prompt("And?"),
+    ]);
+    let grade = |model| {
+        check(&with(body.clone(), json!({"model": model})), &["text-before-result"]).findings[0].fixes[0]
+            .grade
+    };
+    assert_eq!((grade("claude-opus-4-8"), grade("claude-opus-5-6")), (Grade::Safe, Grade::Unsafe));
+}
+
+#[test]
+fn a_block_in_the_wrong_role_is_the_only_finding() {
+    let fused = request([assistant([call("a"), result("a"), text("So.")]), prompt("And?")]);
+    let split =
+        request([assistant([call("a")]), user([result("a")]), assistant([text("So.")]), prompt("And?")]);
+    assert_eq!(check(&fused, &["block-in-wrong-role"]).mended(), split);
+    check(&request([user([call("a")]), user([result("a")])]), &["block-in-wrong-role"]).mended();
+}
+
+#[test]
+fn a_failure_is_marked_without_mixing_status_and_is_error() {
+    let failed = with(result("a"), json!({"content": [text("<tool_use_error>No.")], "status": "completed"}));
+    let mended = check(
+        &request([assistant([call("a")]), user([failed.clone()])]),
+        &["failed-result-not-error:warning"],
+    )
+    .mended();
+    assert_eq!(mended["messages"][2], user([with(failed, json!({"status": "failed"}))]));
+}
+
+#[test]
+fn a_bad_line_silences_only_its_neighbours() {
+    let records = [
+        prompt("Hi."),
+        assistant([call("a")]),
+        user([result("a")]),
+        assistant([call("b")]),
+        user([text("Note."), result("b")]),
+    ];
+    let torn = lines(&records).replace("output of a\"", "output of a");
+    check_text("history.jsonl", &torn, &["invalid-json", "text-before-result"]);
+}

@@ -1,0 +1,89 @@
+//! Which files are ours, and what broken or outsized ones get.
+
+use serde_json::json;
+
+use crate::support::build::*;
+use crate::support::harness::{check, check_as, check_ignored, check_text};
+
+const FOUND: &[&str] = &["text-before-result"];
+
+#[test]
+fn every_container_of_a_conversation_is_read() {
+    let body = text_first();
+    check(&with(without(body.clone(), "model"), json!({"anthropic_version": "bedrock-2023-05-31"})), FOUND);
+    check(&with(body.clone(), json!({"model": "some-compatible-model"})), FOUND);
+    check(
+        &json!({"requests": [{"custom_id": "a", "params": request([])}, {"custom_id": "b", "params": body}]}),
+        FOUND,
+    );
+    check(&json!({"title": "Saved chat", "messages": body["messages"]}), FOUND);
+    check(&body["messages"], FOUND);
+    check(&json!([request([]), body]), FOUND);
+    check_as("misnamed.jsonl", &body["messages"], FOUND);
+    for name in ["log.jsonl", "log.txt"] {
+        check_text(name, &lines([&request([]), &body]), FOUND);
+        check_text(name, &lines(body["messages"].as_array().unwrap()).replace('\n', "\r\n\r\n"), FOUND);
+    }
+}
+
+#[test]
+fn other_peoples_json_is_left_alone() {
+    let chat = json!({"model": "claude-opus-4-8", "tools": [{"type": "function", "function": {"name": "f"}}], "messages": [
+        {"role": "assistant", "tool_calls": [{"id": "a"}]}, {"role": "tool", "tool_call_id": "a", "content": "x"}]});
+    let others = [
+        chat,
+        json!({"model": "gpt-5", "max_tokens": 5, "messages": [prompt("Hi.")]}),
+        json!({"model": "anthropic/claude-opus-4.8", "messages": [{"role": "system", "content": "Be brief."}]}),
+        json!({"messages": [{"role": "user", "content": [{"toolResult": {"toolUseId": "a"}}]}]}),
+        json!({"name": "my-plugin", "version": "1", "tools": [tool("my.tool")]}),
+        json!({"name": "helper", "model": "claude-opus-4-8", "tools": ["read"]}),
+        json!([1, 2]),
+    ];
+    others.iter().for_each(|other| check_ignored("a.json", &pretty(other)));
+    ["", "{\"name\": ", "\0\u{1}"].into_iter().for_each(|broken| check_ignored("a.json", broken));
+}
+
+#[test]
+fn a_fresh_read_of_broken_json_reports_its_first_error() {
+    let text = pretty(&text_first());
+    let linted = check_text("a.json", &text.replace("\"output of a\"", "nothing"), &["invalid-json"]);
+    assert_eq!(linted.marked(), ["nothing"]);
+    check_text("a.json", r#"{"model": "claude-opus-4-8", "max_tokens": 5, "tools": ["#, &["invalid-json"]);
+    check_text(".mcp.json", "{\"mcp", &["invalid-json"]);
+}
+
+#[test]
+fn nesting_is_limited_by_its_depth_in_the_whole_file() {
+    let nested = |depth: usize| {
+        let input = format!("{{\"deep\": {}{}}}", "[".repeat(depth - 6), "]".repeat(depth - 6));
+        let body = request([assistant([with(call("a"), json!({"input": "INPUT"}))]), user([result("a")])]);
+        body.to_string().replace("\"INPUT\"", &input)
+    };
+    check_text("a.json", &nested(512), &[]);
+    check_text("a.json", &nested(513), &["limit-exceeded"]);
+    check_text("a.json", &nested(100_000), &["limit-exceeded"]);
+}
+
+#[test]
+fn the_last_of_two_message_lists_counts() {
+    let text = format!(
+        r#"{{"model": "claude-x", "messages": {}, "messages": [{}]}}"#,
+        text_first()["messages"],
+        prompt("Hi.")
+    );
+    check_text("a.json", &text, &["duplicate-key:warning"]);
+}
+
+#[test]
+fn a_timeout_is_judged_by_the_clients_unit() {
+    let config =
+        |extra| json!({"mcpServers": {"notes": with(json!({"command": "notes", "timeout": 60}), extra)}});
+    for file in [".mcp.json", ".gemini/settings.json", "fixtures/servers.json"] {
+        let mended = check_as(file, &config(json!({})), &["timeout-too-short:warning"]).mended();
+        assert_eq!(mended["mcpServers"]["notes"]["timeout"], 60_000);
+    }
+    for file in [".roo/mcp.json", "cline_mcp_settings.json", ".cursor/mcp.json"] {
+        check_as(file, &config(json!({})), &[]);
+    }
+    check_as("servers.json", &config(json!({"autoApprove": []})), &[]);
+}

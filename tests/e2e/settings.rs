@@ -1,0 +1,75 @@
+use serde_json::json;
+
+use crate::support::build::*;
+use crate::support::editor::Editor;
+use crate::support::project::Project;
+
+#[test]
+fn the_nearest_file_decides() {
+    let project = Project::with("turnlint.toml", "[per-file-ignores]\n'broken/**' = ['text-before-result']");
+    project.write("mild/turnlint.toml", "[rules]\ntext-before-result = 'hint'");
+    for name in ["a.json", "broken/deep/b.json", "mild/c.json"] {
+        project.write(name, pretty(&text_first()));
+    }
+    assert_eq!(project.check(&[]).each("severity"), ["error", "hint"]);
+    assert_eq!(project.check(&["--config", "mild/turnlint.toml"]).each("severity"), ["hint"; 3]);
+}
+
+#[test]
+fn flags_override_the_file() {
+    let project = Project::with("a.json", pretty(&text_first()));
+    assert_eq!(project.check(&["--ignore", "text-before-result"]).status, 0);
+    assert_eq!(project.check(&["--select", "invalid-json,duplicate-key"]).status, 0);
+    project.write("turnlint.toml", "rules.text-before-result = 'off'");
+    assert_eq!(
+        [project.check(&[]).status, project.check(&["--select", "text-before-result"]).status],
+        [0, 1]
+    );
+}
+
+#[test]
+fn a_mistake_in_settings_is_named() {
+    let mistakes = [
+        ("exclued = []", "exclued"),
+        ("rules.no-such-rule = 'off'", "no-such-rule"),
+        ("rules.invalid-json = 'loud'", "loud"),
+        ("api-version = '2020-01-01'", "2020-01-01"),
+        ("mcp-clients.'a.json' = 'emacs'", "emacs"),
+        ("per-file-ignores.'a[' = []", "a["),
+    ];
+    for (settings, culprit) in mistakes {
+        let project = Project::with("turnlint.toml", settings);
+        project.write("a.json", pretty(&request([])));
+        let run = project.check(&[]);
+        assert!(
+            run.status == 2 && run.stderr.contains(culprit) && run.json()["checked"] == 0,
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn the_server_follows_the_file_without_a_restart_or_a_watcher() {
+    let mut editor = Editor::start();
+    let mut buffer = editor.open("a.json", &pretty(&text_first()));
+    assert_eq!(editor.diagnostics(&buffer)[0]["severity"], 1);
+
+    editor.project.write("turnlint.toml", "rules.text-before-result = 'warning'");
+    while editor.published[&buffer.uri]["diagnostics"][0]["severity"] != 2 {
+        editor.receive();
+    }
+
+    editor.project.write("turnlint.toml", "rules.text-before-reslt = 'off'");
+    editor.replace(&mut buffer, "참고", "Note");
+    assert_eq!(editor.diagnostics(&buffer)[0]["severity"], 2, "the last good settings stay");
+    editor.settle();
+    assert!(editor.other.iter().any(|message| message.to_string().contains("text-before-reslt")));
+
+    editor.project.write("other.toml", "rules.text-before-result = 'off'");
+    editor.notify(
+        "workspace/didChangeConfiguration",
+        json!({"settings": {"turnlint": {"configPath": "other.toml"}}}),
+    );
+    assert!(editor.diagnostics(&buffer).is_empty());
+}

@@ -1,0 +1,147 @@
+//! Lints a fixture, and proves of every one that its fixes converge, still parse and add no error.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+use turnlint::document::Document;
+use turnlint::edit::{self, Editor};
+use turnlint::finding::{Finding, Grade, Severity};
+use turnlint::fix::fix_all;
+use turnlint::lint::lint;
+use turnlint::options::Options;
+use turnlint::settings::Settings;
+use turnlint::text::Text;
+
+use super::build::pretty;
+
+pub struct Linted {
+    pub text: String,
+    pub document: Document,
+    pub findings: Vec<Finding>,
+}
+
+pub fn options(file: &str, settings: &str) -> Arc<Options> {
+    let root = Path::new("/project");
+    Arc::new(
+        Settings::parse(settings, &root.join("turnlint.toml")).unwrap().options_for(Some(&root.join(file))),
+    )
+}
+
+impl Linted {
+    pub fn new(text: &str, options: Arc<Options>) -> Linted {
+        let document = Document::read(text, options);
+        let findings = lint(&document, Text::Str(text)).unwrap_or_default();
+        Linted { text: text.to_owned(), document, findings }
+    }
+
+    pub fn is_recognised(&self) -> bool {
+        self.document.format().is_some()
+    }
+
+    /// `code` for an error, and `code:level` for anything milder.
+    pub fn codes(&self) -> Vec<String> {
+        let name = |finding: &Finding| match finding.severity {
+            Severity::Error => finding.rule.code.to_owned(),
+            level => format!("{}:{}", finding.rule.code, level.name()),
+        };
+        self.findings.iter().map(name).collect()
+    }
+
+    pub fn marked(&self) -> Vec<&str> {
+        self.findings.iter().map(|finding| &self.text[finding.span.range()]).collect()
+    }
+
+    pub fn messages(&self) -> String {
+        self.findings.iter().map(|finding| finding.message() + "\n").collect()
+    }
+
+    pub fn fixed(&self, most: Grade) -> Linted {
+        let fixed = fix_all(&self.document, &self.text, &self.findings, most);
+        let fixed = fixed.unwrap_or_else(|refusal| panic!("{refusal}:\n{}", self.text));
+        Linted::new(
+            fixed.as_ref().map_or(&self.text, |fixed| &fixed.text),
+            Arc::clone(self.document.options()),
+        )
+    }
+
+    /// The value after every fix that `--unsafe-fixes` applies, which must leave no error.
+    pub fn mended(&self) -> Value {
+        serde_json::from_str(self.mended_text().trim_start_matches('\u{feff}')).unwrap()
+    }
+
+    pub fn mended_text(&self) -> String {
+        let fixed = self.fixed(Grade::Unsafe);
+        assert!(fixed.errors().next().is_none(), "{}{}", fixed.messages(), fixed.text);
+        fixed.text
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Error)
+    }
+
+    pub fn prove_fixes(self) -> Linted {
+        let editor = Editor::new(&self.document, Text::Str(&self.text));
+        let syntax_errors = self.document.syntax_errors().count();
+        for fix in self.findings.iter().flat_map(|finding| &finding.fixes) {
+            let splices =
+                editor.splices(fix).unwrap_or_else(|| panic!("cannot build {:?}:\n{}", fix.title, self.text));
+            let text = edit::apply(&self.text, &splices);
+            let after = Document::read(&text, Arc::clone(self.document.options()));
+            assert_ne!(text, self.text, "{:?} changes nothing", fix.title);
+            assert!(
+                after.syntax_errors().count() <= syntax_errors,
+                "{:?} breaks the JSON:\n{text}",
+                fix.title
+            );
+        }
+        for grade in [Grade::Safe, Grade::Unsafe] {
+            let fixed = self.fixed(grade);
+            // A fix to the syntax lays bare what the broken text hid.
+            let is_new = |error: &&Finding| {
+                syntax_errors == 0 && self.findings.iter().all(|old| old.rule != error.rule)
+            };
+            assert!(
+                !fixed.errors().any(|error| is_new(&error)),
+                "fixing adds an error:\n{}{}",
+                fixed.messages(),
+                fixed.text
+            );
+            assert_eq!(fixed.fixed(grade).text, fixed.text, "a second fix changes the text again");
+        }
+        self
+    }
+}
+
+#[track_caller]
+pub fn check_with(file: &str, settings: &str, text: &str, expected: &[&str]) -> Linted {
+    let linted = Linted::new(text, options(file, settings));
+    assert!(linted.is_recognised(), "not recognised:\n{text}");
+    assert_eq!(linted.codes(), expected, "\n{}{text}", linted.messages());
+    linted.prove_fixes()
+}
+
+#[track_caller]
+pub fn check_text(file: &str, text: &str, expected: &[&str]) -> Linted {
+    check_with(file, "", text, expected)
+}
+
+/// Checks the value minified, as Windows saves it, and indented.
+#[track_caller]
+pub fn check_as(file: &str, value: &Value, expected: &[&str]) -> Linted {
+    check_text(file, &value.to_string(), expected);
+    let windows = check_text(file, &format!("\u{feff}{}", pretty(value).replace('\n', "\r\n")), expected);
+    let fixed = windows.fixed(Grade::Unsafe).text;
+    assert!(fixed.starts_with('\u{feff}') && fixed.matches('\n').count() == fixed.matches("\r\n").count());
+    check_text(file, &pretty(value), expected)
+}
+
+#[track_caller]
+pub fn check(value: &Value, expected: &[&str]) -> Linted {
+    check_as("request.json", value, expected)
+}
+
+#[track_caller]
+pub fn check_ignored(file: &str, text: &str) {
+    assert!(!Linted::new(text, options(file, "")).is_recognised(), "should be left alone:\n{text}");
+}
