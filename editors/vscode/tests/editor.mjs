@@ -1,0 +1,97 @@
+// What a user does and sees in a VS Code window.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+
+import { repeatUntil, until } from './wait.mjs';
+
+export class Editor {
+  constructor(page, folder) {
+    this.page = page;
+    this.folder = folder;
+  }
+
+  async open(host, file) {
+    const payload = JSON.stringify([['openFile', `vscode-remote://${host}${path.join(this.folder, file)}`]]);
+    await this.page.goto(`http://${host}/?${new URLSearchParams({ folder: this.folder, payload })}`);
+    await this.find('.editor-instance .view-line').waitFor();
+  }
+
+  find(selector, hasText) {
+    return this.page.locator(selector, { hasText }).filter({ visible: true }).first();
+  }
+
+  saved(file) {
+    return readFileSync(path.join(this.folder, file), 'utf8');
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async focus() {
+    await this.press('Escape');
+    await this.find('.tab.active .label-name').click();
+    await this.press('Control+1');
+  }
+
+  async pressUntilVisible(keys, target) {
+    const action = async () => {
+      await this.focus();
+      await this.press(...keys);
+    };
+    await repeatUntil(`${target} after ${keys}`, action, () => target.isVisible());
+  }
+
+  squiggles(severity) {
+    return this.page.locator(`.editor-instance .squiggly-${severity}`);
+  }
+
+  waitForSquiggles(severity, count) {
+    return until(`${count} ${severity} squiggles`, async () => (await this.squiggles(severity).count()) === count);
+  }
+
+  // Moves to the first problem, and returns what the editor says about it.
+  async firstProblem(severity) {
+    await this.squiggles(severity).first().waitFor({ state: 'attached' });
+    const details = this.find('.marker-widget .descriptioncontainer', /\S/);
+    await this.pressUntilVisible(['Control+Home', 'F8'], details);
+    return details.textContent();
+  }
+
+  cursorAt(line, column) {
+    return this.find('.statusbar-item', new RegExp(`Ln ${line}, Col ${column ?? '\\d+'}\\b`));
+  }
+
+  async runCommand(title) {
+    const row = this.find('.quick-input-list .monaco-list-row.focused', title);
+    const search = async () => {
+      await this.focus();
+      await this.press('F1');
+      await this.find('.quick-input-box input').fill(`>${title}`);
+    };
+    await repeatUntil(`the command ${title}`, search, () => row.isVisible());
+    await this.press('Enter');
+  }
+
+  async save(file) {
+    const before = this.saved(file);
+    const action = async () => {
+      await this.focus();
+      await this.press('Control+s');
+    };
+    // The tab stays marked until the whole file is written.
+    const isSaved = async () => this.saved(file) !== before && !(await this.find('.tab.dirty').isVisible());
+    await repeatUntil(`${file} to be saved`, action, async () => (await isSaved()) && this.saved(file) !== '');
+    return this.saved(file);
+  }
+
+  // A toast fades, so this reads the list that keeps them.
+  async findNotification(text) {
+    const notice = this.find('.notifications-center .notification-list-item-message', text);
+    const openList = async () => {
+      if (!(await this.find('.notifications-center').isVisible())) await this.find('#status\\.notifications').click();
+    };
+    await repeatUntil(`the notification ${text}`, openList, () => notice.isVisible());
+    return notice.textContent();
+  }
+}
