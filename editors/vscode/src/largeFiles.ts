@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { type Disposable, TabInputText, type Uri, window, workspace } from 'vscode';
+import { type Disposable, env, TabInputText, type Uri, window, workspace } from 'vscode';
 
 import { isEnabled } from './settings';
 import { withoutLinks } from './text';
@@ -21,15 +21,22 @@ export function watchForLargeFiles(): Disposable {
     const key = input.uri.toString();
     if (!reported.has(key) && (await isWithheld(input.uri)) && !reported.has(key)) {
       reported.add(key);
-      void window.showWarningMessage(
-        `${withoutLinks(path.basename(input.uri.fsPath))} is too large for the editor to share with extensions, ` +
-          'so it is not checked here. Run "turnlint check FILE" on it in a terminal.',
-      );
+      await showNotice(input.uri.fsPath);
     }
   }
 
   void checkActiveTab();
   return window.tabGroups.onDidChangeTabs(checkActiveTab);
+}
+
+async function showNotice(file: string): Promise<void> {
+  const notice =
+    `${withoutLinks(path.basename(file))} is too large for the editor to share with extensions, ` +
+    'so it is not checked here. Run "turnlint check FILE" on it in a terminal.';
+  // Without a button, the notice would be cut to its first line.
+  if (await window.showWarningMessage(notice, 'Copy Path')) {
+    await env.clipboard.writeText(file);
+  }
 }
 
 async function isWithheld(uri: Uri): Promise<boolean> {

@@ -41,8 +41,11 @@ export function installExtension(home, extensions) {
 }
 
 export async function startCodeServer(home, extensions, { settings, trusted }) {
-  mkdirSync(path.join(home, 'data/User'), { recursive: true });
-  writeFileSync(path.join(home, 'data/User/settings.json'), JSON.stringify({ ...quietSettings, ...settings }));
+  // code-server is a remote window, and takes settings that name paths from the remote machine's file alone.
+  for (const [scope, values] of Object.entries({ User: quietSettings, Machine: settings })) {
+    mkdirSync(path.join(home, 'data', scope), { recursive: true });
+    writeFileSync(path.join(home, 'data', scope, 'settings.json'), JSON.stringify(values));
+  }
   const off = ['telemetry', 'update-check', 'proxy', 'getting-started-override', ...(trusted ? ['workspace-trust'] : [])];
   const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', ...off.map((feature) => `--disable-${feature}`)];
   const [node, args, options] = invocation(home, extensions, flags);

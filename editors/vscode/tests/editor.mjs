@@ -4,6 +4,10 @@ import path from 'node:path';
 
 import { repeatUntil, until } from './wait.mjs';
 
+function unlessTimeout(error) {
+  if (error.name !== 'TimeoutError') throw error;
+}
+
 export class Editor {
   constructor(page, folder) {
     this.page = page;
@@ -29,9 +33,7 @@ export class Editor {
   }
 
   async focus() {
-    await this.press('Escape');
-    await this.find('.tab.active .label-name').click();
-    await this.press('Control+1');
+    await this.press('Escape', 'Control+1');
   }
 
   async pressUntilVisible(keys, target) {
@@ -65,9 +67,10 @@ export class Editor {
   async runCommand(title) {
     const row = this.find('.quick-input-list .monaco-list-row.focused', title);
     const search = async () => {
-      await this.focus();
-      await this.press('F1');
-      await this.find('.quick-input-box input').fill(`>${title}`);
+      const input = this.find('.quick-input-box input');
+      await this.pressUntilVisible(['F1'], input);
+      // The palette closes if anything takes the focus, and then the next try opens it again.
+      await input.fill(`>${title}`, { timeout: 10_000 }).catch(unlessTimeout);
     };
     await repeatUntil(`the command ${title}`, search, () => row.isVisible());
     await this.press('Enter');
@@ -79,10 +82,10 @@ export class Editor {
       await this.focus();
       await this.press('Control+s');
     };
-    // The tab stays marked until the whole file is written.
-    const isSaved = async () => this.saved(file) !== before && !(await this.find('.tab.dirty').isVisible());
-    await repeatUntil(`${file} to be saved`, action, async () => (await isSaved()) && this.saved(file) !== '');
-    return this.saved(file);
+    let after;
+    // A file is empty for a moment while it is written.
+    await repeatUntil(`${file} to be saved`, action, () => ![before, ''].includes((after = this.saved(file))));
+    return after;
   }
 
   // A toast fades, so this reads the list that keeps them.

@@ -62,7 +62,7 @@ function editorTest(name, { files, settings = {}, trusted = true }, body) {
     const home = mkdtempSync(path.join(scratch, 'home-'));
     const folder = path.join(home, 'project');
     for (const [file, content] of Object.entries(files)) write(folder, file, content);
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, permissions: ['clipboard-read'] });
+    const page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });
     page.setDefaultTimeout(PATIENCE);
     const server = await startCodeServer(home, extensions, { settings, trusted });
     try {
@@ -140,9 +140,11 @@ editorTest(
     await editor.runCommand('turnlint: Restart Server');
     const answered = /Starting turnlint.*Starting turnlint.*textDocument\/publishDiagnostics/s;
     await until('the second server', () => answered.test(extensionLog(home)));
-    await editor.waitForSquiggles('error', 1);
-    await editor.runCommand('turnlint: Apply All Safe Fixes');
-    await editor.waitForSquiggles('error', 0);
+    await repeatUntil(
+      'the fixes',
+      () => editor.runCommand('turnlint: Apply All Safe Fixes'),
+      () => editor.find('.tab.dirty').isVisible(),
+    );
     assert.equal(await editor.save('request.json'), mended);
     await editor.runCommand('turnlint: Show Log');
     await editor.find('.panel .view-line', /\[info\]/).waitFor();
@@ -152,10 +154,11 @@ editorTest(
 editorTest('an API error is explained and located', { files: { 'request.json': broken } }, async (editor) => {
   await editor.firstProblem('error');
   await editor.press('Control+Home');
+  const error = 'messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: toolu_01.';
+  await editor.page.evaluate((copied) => navigator.clipboard.writeText(copied), error);
   await editor.runCommand('turnlint: Explain an API Error');
   await editor.find('.quick-input-message', 'Paste the error').waitFor();
-  const error = 'messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: toolu_01.';
-  await editor.find('.quick-input-box input').fill(error);
+  assert.equal(await editor.find('.quick-input-box input').inputValue(), error);
   await editor.press('Enter');
   assert.match(await editor.find('.dialog-message-detail').textContent(), /text-before-result/);
   await editor.cursorAt(11).waitFor();
