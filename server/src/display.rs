@@ -32,16 +32,18 @@ fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> String {
     spelled
 }
 
-/// A name or an id, fit to stand in a message: inert, short, and in backticks that it cannot close.
-pub fn quote(text: &str) -> String {
-    if text.is_empty() {
-        return "`\"\"`".to_owned();
+/// A name or an id, inert and short.
+pub fn brief(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("{}…", inert(&text[..end])),
+        None if text.is_empty() => "\"\"".to_owned(),
+        None => inert(text).into_owned(),
     }
-    let (shown, cut) = match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => (&text[..end], "…"),
-        None => (text, ""),
-    };
-    format!("`{}{cut}`", inert(shown).replace('`', "\\u{60}"))
+}
+
+/// The same, in backticks that it cannot close.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", brief(text).replace('`', "\\u{60}"))
 }
 
 /// "1 file", "2 files".

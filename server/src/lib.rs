@@ -9,6 +9,7 @@ pub mod document;
 pub mod edit;
 pub mod finding;
 pub mod fix;
+pub mod ide;
 pub mod json;
 pub mod knowledge;
 pub mod lint;

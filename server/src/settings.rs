@@ -89,13 +89,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// An absolute path as the globs see it.
-    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
-        self.path
-            .as_deref()
-            .and_then(Path::parent)
-            .and_then(|root| path.strip_prefix(root).ok())
-            .unwrap_or(path)
+    fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        relative(path, self.path.as_deref().unwrap_or(Path::new("")))
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
@@ -124,6 +119,20 @@ impl Settings {
         let matching = self.ignores.iter().filter(move |(globs, _)| globs.is_match(self.relative(path)));
         matching.flat_map(|(_, rules)| rules).copied()
     }
+}
+
+/// An absolute path as the patterns in a settings file see it: from that file's folder, or else from the root.
+fn relative<'p>(path: &'p Path, settings_path: &Path) -> &'p Path {
+    let mut folders = settings_path.parent().into_iter().chain(path.ancestors().last());
+    folders.find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
+}
+
+/// The pattern that matches one file and no other.
+pub fn pattern_for(path: &Path, settings_path: &Path) -> String {
+    let pattern = globset::escape(
+        &relative(path, settings_path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+    );
+    if pattern.contains('/') { pattern } else { format!("./{pattern}") }
 }
 
 /// As in `.gitignore`, a pattern with no inner `/` matches at any depth, and a folder covers what it holds.

@@ -44,6 +44,30 @@ fn the_formats_for_people() {
 }
 
 #[test]
+fn the_formats_for_ci() {
+    let project = Project::with("a b,c.json", missing());
+    let github = project.run(&["check", "--output-format", "github"]).stdout;
+    let place = "file=a b%2Cc.json,line=11,endLine=11,col=17,endColumn=20";
+    assert!(
+        github.starts_with(&format!("::error {place},title=turnlint (missing-tool-result)::Call `a`")),
+        "{github}"
+    );
+
+    let run = project.run(&["check", "--output-format", "sarif"]).json()["runs"][0].take();
+    let location = json!({
+        "artifactLocation": {"uri": "a%20b%2Cc.json"},
+        "region": {"startLine": 11, "startColumn": 17, "endLine": 11, "endColumn": 20},
+    });
+    assert_eq!(run["results"][0]["locations"][0]["physicalLocation"], location);
+    assert_eq!(run["results"][0]["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Project::new().run(&["completions", "bash"]).stdout.contains("--unsafe-fixes"));
+}
+
+#[test]
 fn a_frame_on_a_long_line_is_cropped() {
     let body = request([assistant([call("a")]), prompt(&"긴 ".repeat(100_000)), user([result("a")])]);
     let output = Project::with("a.json", body.to_string()).run(&["check"]).stdout;

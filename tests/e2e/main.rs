@@ -4,6 +4,7 @@ mod command_line;
 mod editing;
 mod examples;
 mod fixes;
+mod navigation;
 mod pairing;
 mod properties;
 mod protocol;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod ci_formats;
 mod diagnostic;
 mod file;
 mod frame;
@@ -13,7 +14,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 pub use manual::pages;
 
 use crate::{display, lsp, rules};
@@ -35,6 +36,8 @@ enum Command {
         /// A rule's code, such as missing-tool-result
         code: Option<String>,
     },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the language server on standard input and output
     Server {
         /// Accepted for editors that pass it; there is no other transport
@@ -55,6 +58,7 @@ pub fn run() -> ExitCode {
     let status = match Arguments::parse().command {
         Command::Server { .. } => return lsp::run(),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Completions { shell } => completions(shell),
         Command::Rule { code } => rule(code.as_deref()),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
@@ -68,6 +72,13 @@ fn rule(code: Option<&str>) -> Result<Status> {
         Some(code) => manual::page(rules::find(code).map_err(|error| anyhow!(error))?, "#"),
         None => manual::list(),
     })?;
+    Ok(Status::Clean)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "turnlint", &mut script);
+    print(&String::from_utf8(script)?)?;
     Ok(Status::Clean)
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::diagnostic::{Detail, Diagnostic, Position};
-use super::frame;
+use super::{ci_formats, frame};
 use crate::display::{count, inert};
 use crate::finding::{Grade, Severity};
 
@@ -19,6 +19,10 @@ pub enum OutputFormat {
     Concise,
     /// One JSON object for programs
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 #[derive(Default, Serialize)]
@@ -48,14 +52,14 @@ impl OutputFormat {
     pub fn detail(self) -> Detail {
         match self {
             OutputFormat::Full => Detail::Excerpt,
-            OutputFormat::Concise => Detail::None,
+            OutputFormat::Concise | OutputFormat::Sarif | OutputFormat::Github => Detail::None,
             OutputFormat::Json => Detail::Pointer,
         }
     }
 
     /// Whether the summary may follow the findings on the same stream.
     pub fn is_for_people(self) -> bool {
-        matches!(self, OutputFormat::Full | OutputFormat::Concise)
+        !matches!(self, OutputFormat::Json | OutputFormat::Sarif)
     }
 }
 
@@ -79,6 +83,8 @@ impl Report {
                     .collect()
             }
             OutputFormat::Concise => self.diagnostics.iter().map(concise).collect(),
+            OutputFormat::Sarif => serde_json::to_string(&ci_formats::sarif(self))? + "\n",
+            OutputFormat::Github => self.diagnostics.iter().map(ci_formats::github).collect(),
             OutputFormat::Json => serde_json::to_string(self)? + "\n",
         })
     }

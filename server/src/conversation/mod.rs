@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
 use pairing::Pairing;
-pub use read::for_each;
+pub use read::{find_at, for_each, for_each_in};
 
 use crate::display;
 use crate::json::Tree;

@@ -2,10 +2,34 @@
 
 use super::{Conversation, Origin};
 use crate::document::{Body, Document, Format};
-use crate::text::{Frame, Text};
+use crate::text::{Frame, Span, Text};
 
 /// Visits them one at a time, since a log can hold very many.
-pub fn for_each<'a>(document: &'a Document, text: Text<'a>, mut visit: impl FnMut(&Conversation<'a>)) {
+pub fn for_each<'a>(document: &'a Document, text: Text<'a>, visit: impl FnMut(&Conversation)) {
+    for_each_in(document, text, text.span(), visit);
+}
+
+/// The first answer from a conversation that may have text at `offset`.
+pub fn find_at<T>(
+    document: &Document,
+    text: Text,
+    offset: u32,
+    find: impl Fn(&Conversation) -> Option<T>,
+) -> Option<T> {
+    let mut found = None;
+    for_each_in(document, text, Span::empty(offset), |conversation| {
+        found = found.take().or_else(|| find(conversation));
+    });
+    found
+}
+
+/// Visits at least the conversations that have text in `span`.
+pub fn for_each_in<'a>(
+    document: &'a Document,
+    text: Text<'a>,
+    span: Span,
+    mut visit: impl FnMut(&Conversation),
+) {
     let start = |origin, capacity| Conversation::new(text, document.options(), origin, capacity);
     match document.format() {
         None => {}
@@ -22,7 +46,7 @@ pub fn for_each<'a>(document: &'a Document, text: Text<'a>, mut visit: impl FnMu
             visit(&conversation);
         }
         Some(Format::Records) => {
-            for (base, unit) in document.units() {
+            for (base, unit) in document.units_in(span) {
                 match &unit.body {
                     Body::Request(request) => {
                         let mut conversation = start(Origin::Messages, request.messages.len());

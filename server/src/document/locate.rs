@@ -1,7 +1,7 @@
 //! Finding the JSON at an offset, by reparsing the one unit that holds it.
 
 use super::list::Shell;
-use super::{Document, Layout};
+use super::{Document, Layout, Unit};
 use crate::json::{Node, Tree};
 use crate::text::{Frame, Span, Text};
 
@@ -45,6 +45,17 @@ impl Document {
             Layout::List(_) if !self.tiles.extent().range().contains(&(offset as usize)) => Place::Shell,
             _ => Place::Tile(self.tiles.index_at(offset)),
         }
+    }
+
+    /// Whether the unit is an item of `messages`, whatever it looks like.
+    pub fn holds_message(&self, place: Place) -> bool {
+        place != Place::Shell && self.shell().is_some_and(Shell::holds_messages)
+    }
+
+    /// The units that have any text in `span`, each with the offset that its spans count from.
+    pub fn units_in(&self, span: Span) -> impl Iterator<Item = (u32, &Unit)> {
+        let tiles = self.tiles.index_at(span.start)..=self.tiles.index_at(span.end);
+        tiles.map(|index| (self.tiles.span_of(index).start, self.tiles.unit(index)))
     }
 
     pub fn parse<'a>(&self, place: Place, text: Text<'a>) -> Parsed<'a> {

@@ -58,6 +58,8 @@ pub const RESULT_STATUSES: &[&str] = &["running", "completed", "failed"];
 pub const RESULT_CONTENT: &[&str] =
     &["text", "image", "document", "search_result", "tool_reference", "browser_state"];
 
+pub static TYPE_FIELD: &[Field] = &[required("type", String, "The kind of block.")];
+
 const CALLER: Field =
     optional("caller", Object(&[]), "Who made the call: the model directly, or code that it ran.");
 const CALL_ID: Field = required("id", String, "The id that this call's result repeats.");

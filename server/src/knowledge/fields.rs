@@ -144,3 +144,8 @@ pub static MESSAGE: &[Field] = &[
 pub fn find(fields: &'static [Field], name: &str) -> Option<&'static Field> {
     fields.iter().find(|field| field.name == name)
 }
+
+/// Whether text may be the id of a call or the name of a tool, length aside.
+pub fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}

@@ -1,6 +1,6 @@
 //! The built-in tools and their versions.
 
-use super::fields::Value::{Any, Array, Boolean, Number, Object, OneOf, String};
+use super::fields::Value::{Any, Array, Boolean, Number, Object, String};
 use super::fields::{CACHE_CONTROL, Field, optional, required};
 
 #[derive(Debug)]
@@ -126,7 +126,16 @@ pub static BUILTINS: &[Builtin] = &[
         &[optional("max_wait_seconds", Number, "The longest wait.")]),
 ];
 
-pub static TYPE_FIELD: Field = optional("type", OneOf(&[]), "A built-in tool and its version, or `custom`.");
+pub static TYPE_FIELD: &[Field] =
+    &[optional("type", String, "A built-in tool and its version, or `custom`.")];
+
+/// The fields of an entry of this type, beyond those that all share.
+pub fn own_fields(tool_type: Option<&str>) -> &'static [Field] {
+    match tool_type {
+        None | Some("custom") => CUSTOM_FIELDS,
+        Some(tool_type) => find(tool_type).map_or(&[], |builtin| builtin.fields),
+    }
+}
 
 pub fn find(tool_type: &str) -> Option<&'static Builtin> {
     BUILTINS.iter().find(|builtin| builtin.types.contains(&tool_type))

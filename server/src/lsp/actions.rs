@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position,
-    Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+    CodeAction, CodeActionKind, Command, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
+    Position, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::buffer::{Buffer, difference};
@@ -16,6 +16,9 @@ use crate::fix;
 use crate::text::Span;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
+
+/// Takes a document's URI and a rule's code.
+pub const IGNORE_RULE: &str = "turnlint.server.ignoreRule";
 
 /// A minified file has all its findings on one line.
 const MOST_FINDINGS: usize = 12;
@@ -84,6 +87,27 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
         }
     }
     actions
+}
+
+/// Fixtures are often broken on purpose.
+pub fn ignores(Target { uri, buffer, .. }: Target, findings: &[&Finding]) -> Vec<CodeAction> {
+    let mut offered = FxHashSet::default();
+    let action = |finding: &&Finding| {
+        let title = format!("Ignore {} for this file in turnlint.toml", finding.rule.code);
+        let arguments = vec![uri.as_str().into(), finding.rule.code.into()];
+        CodeAction {
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostics::one(uri, buffer, finding)]),
+            command: Some(Command::new(title.clone(), IGNORE_RULE.to_owned(), Some(arguments))),
+            title,
+            ..CodeAction::default()
+        }
+    };
+    findings
+        .iter()
+        .filter(|finding| uri.scheme() == "file" && offered.insert(finding.rule.code))
+        .map(action)
+        .collect()
 }
 
 pub fn fix_all(target: Target) -> Option<CodeAction> {

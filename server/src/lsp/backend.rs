@@ -4,14 +4,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::DashMap;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::actions::{self, EAGER_FIX_ALL_BYTES, FIX_ALL, Target};
-use super::buffer::{Buffer, Encoding, Lint};
+use super::actions::{self, EAGER_FIX_ALL_BYTES, FIX_ALL, IGNORE_RULE, Target};
+use super::buffer::{Buffer, Lint};
+use super::capabilities::Abilities;
 use super::diagnostics;
+use super::ignore::ignore_rule;
 use super::workspace::{self, Workspace};
+use crate::rules;
+use anyhow::{Context, anyhow};
+use serde_json::Value;
 
 pub struct Backend {
     client: Client,
@@ -21,44 +26,6 @@ pub struct Backend {
     /// The documents whose diagnostics are out of date.
     pending: Mutex<Vec<Url>>,
     workspace: Mutex<Workspace>,
-}
-
-/// What the client said it can do.
-#[derive(Clone, Copy, Default)]
-struct Abilities {
-    encoding: Encoding,
-    checks_versions: bool,
-}
-
-impl Abilities {
-    fn of(client: &ClientCapabilities) -> Abilities {
-        let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-        let offers_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
-        let edits = client.workspace.as_ref().and_then(|workspace| workspace.workspace_edit.as_ref());
-        Abilities {
-            encoding: if offers_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
-            checks_versions: edits.is_some_and(|edits| edits.document_changes == Some(true)),
-        }
-    }
-
-    fn server_capabilities(self) -> ServerCapabilities {
-        ServerCapabilities {
-            position_encoding: Some(match self.encoding {
-                Encoding::Utf8 => PositionEncodingKind::UTF8,
-                Encoding::Utf16 => PositionEncodingKind::UTF16,
-            }),
-            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
-                open_close: Some(true),
-                change: Some(TextDocumentSyncKind::INCREMENTAL),
-                ..TextDocumentSyncOptions::default()
-            })),
-            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
-                ..CodeActionOptions::default()
-            })),
-            ..ServerCapabilities::default()
-        }
-    }
 }
 
 /// A panic is contained, so a poisoned lock holds nothing worse than stale data.
@@ -132,6 +99,15 @@ impl Backend {
         )
     }
 
+    fn ignore(&self, uri: &Url, code: &str) -> anyhow::Result<()> {
+        let rule = rules::find(code).map_err(|error| anyhow!(error))?;
+        let file = workspace::file_path(uri)
+            .filter(|_| self.buffers.contains_key(uri))
+            .context("this is not an open file")?;
+        let settings = locked(&self.workspace).settings_path_for(&file).context("this file has no folder")?;
+        ignore_rule(&settings, &file, rule).with_context(|| format!("cannot update {}", settings.display()))
+    }
+
     /// Answers a request about an open document; about any other, the answer is null.
     fn answer<T>(&self, uri: &Url, answer: impl FnOnce(Target) -> Option<T>) -> Result<Option<T>> {
         let checks_versions = self.abilities().checks_versions;
@@ -196,6 +172,63 @@ impl LanguageServer for Backend {
         self.reload_settings().await;
     }
 
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let arguments = serde_json::from_value::<(Url, String)>(params.arguments.into());
+        let (uri, argument) = arguments.map_err(|_| Error::invalid_params("expected a URI and a string"))?;
+        match params.command.as_str() {
+            IGNORE_RULE => {
+                self.ignore(&uri, &argument).map_err(|error| Error::invalid_params(format!("{error:#}")))?;
+                self.reload_settings().await;
+                Ok(None)
+            }
+            _ => Err(Error::method_not_found()),
+        }
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        self.answer(&at.text_document.uri, |target| target.definition(at.position))
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let at = params.text_document_position;
+        self.answer(&at.text_document.uri, |target| {
+            target.references(at.position, params.context.include_declaration)
+        })
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        let at = params.text_document_position_params;
+        self.answer(&at.text_document.uri, |target| target.highlights(at.position))
+    }
+
+    async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.answer(&at.text_document.uri, |target| target.prepare_rename(at.position))
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let at = params.text_document_position;
+        let renamed =
+            self.answer(&at.text_document.uri, |target| target.rename(at.position, &params.new_name))?;
+        renamed.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        self.answer(&at.text_document.uri, |target| target.hover(at.position))
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer(&params.text_document.uri, |target| target.symbols())
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(&params.text_document.uri, |target| target.inlay_hints(params.range))
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let only = params.context.only.as_deref();
         let asks_for = |kind: CodeActionKind| {
@@ -207,7 +240,8 @@ impl LanguageServer for Backend {
         self.answer(&params.text_document.uri, |target| {
             let mut offered = Vec::new();
             if asks_for(CodeActionKind::QUICKFIX).unwrap_or(true) {
-                offered = actions::quick_fixes(target, &actions::findings_near(target.buffer, params.range));
+                let near = actions::findings_near(target.buffer, params.range);
+                offered = [actions::quick_fixes(target, &near), actions::ignores(target, &near)].concat();
             }
             if asks_for(FIX_ALL).unwrap_or(target.buffer.text().span().len() <= EAGER_FIX_ALL_BYTES) {
                 offered.extend(actions::fix_all(target));

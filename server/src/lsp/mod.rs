@@ -3,8 +3,11 @@
 mod actions;
 mod backend;
 mod buffer;
+mod capabilities;
 mod diagnostics;
 mod frames;
+mod ignore;
+mod navigation;
 mod transport;
 mod workspace;
 

@@ -42,7 +42,15 @@ impl Workspace {
         options
     }
 
-    pub fn settings_for(&mut self, uri: &Url) -> Arc<Settings> {
+    /// The settings file of a document on disk, or where a new one belongs.
+    pub fn settings_path_for(&self, file: &Path) -> Option<PathBuf> {
+        let root =
+            self.roots.iter().filter(|root| file.starts_with(root)).max_by_key(|root| root.as_os_str().len());
+        let new = root.map(PathBuf::as_path).or(file.parent())?.join(settings::FILE_NAME);
+        self.config.clone().or_else(|| settings::nearest(file.parent()?)).or(Some(new))
+    }
+
+    fn settings_for(&mut self, uri: &Url) -> Arc<Settings> {
         let on_disk = file_path(uri);
         let folder = on_disk.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
         let Some(path) = self.config.clone().or_else(|| settings::nearest(folder?)) else {

@@ -53,7 +53,7 @@ impl Head {
         let kind = HeadKind::of(root)?;
         let forms = match kind {
             HeadKind::Agent => Forms::OUR_TOOL,
-            _ if is_tool_entry(root) => Forms::OUR_TOOL,
+            _ if Head::is_tool_entry(root) => Forms::OUR_TOOL,
             HeadKind::Fragment => Forms::of_head(root) - Forms::CLAUDE_MODEL,
             _ => Forms::of_head(root),
         };
@@ -61,7 +61,7 @@ impl Head {
             kind,
             forms,
             span: root.span(),
-            model: root.string("model").and_then(models::find).filter(|_| !is_tool_entry(root)),
+            model: root.string("model").and_then(models::find).filter(|_| !Head::is_tool_entry(root)),
             tools: Head::tool_entries(root).map(Tool::read).collect(),
             tools_span: root.get("tools").map(Node::span),
             system_span: root.get("system").map(Node::span),
@@ -75,12 +75,18 @@ impl Head {
     }
 
     pub fn tool_entries(root: Node) -> impl Iterator<Item = Node> + Clone {
-        let alone = Some(root).filter(|&root| is_tool_entry(root));
+        let alone = Some(root).filter(|&root| Head::is_tool_entry(root));
         let owner = root.get("agent").filter(|agent| agent.has("tools")).unwrap_or(root);
         alone
             .into_iter()
             .chain(owner.list("tools").filter(move |_| alone.is_none()))
             .filter(|tool| tool.is_object())
+    }
+
+    /// Whether an object is by itself the entry of a built-in tool.
+    pub fn is_tool_entry(node: Node) -> bool {
+        node.tag()
+            .is_some_and(|tag| tools::is_of_known_family(tag) || tag.starts_with(tools::AGENT_TOOLSET_PREFIX))
     }
 
     /// Whether rules about a whole request apply.
@@ -116,14 +122,9 @@ impl HeadKind {
         }
         let has_builtin = root.list("tools").filter_map(Node::tag).any(tools::is_of_known_family);
         let has_tools = root.has("tools") || root.has("tool_choice");
-        (is_tool_entry(root) || has_builtin || has_tools && only_request_fields())
+        (Head::is_tool_entry(root) || has_builtin || has_tools && only_request_fields())
             .then_some(HeadKind::Fragment)
     }
-}
-
-fn is_tool_entry(node: Node) -> bool {
-    node.tag()
-        .is_some_and(|tag| tools::is_of_known_family(tag) || tag.starts_with(tools::AGENT_TOOLSET_PREFIX))
 }
 
 impl Tool {

@@ -42,7 +42,8 @@ bitflags::bitflags! {
         const MISPLACED = 1 << 4;
         /// Its content has blocks that may stand only inside a result.
         const RESULT_ONLY_CONTENT = 1 << 5;
-        const ERROR = 1 << 6;
+        /// It has `is_error`, or the status `failed`.
+        const FAILED = 1 << 6;
     }
 }
 
@@ -272,12 +273,20 @@ impl Block {
                 (BlockKind::Call | BlockKind::Result, "toolset_name") => {
                     block.toolset = Word::read(value).unwrap_or_default()
                 }
+                (BlockKind::Result, "is_error") if value.as_bool() == Some(true) => {
+                    block.flags |= Flags::FAILED
+                }
+                (BlockKind::Result, "status") if value.as_str() == Some("failed") => {
+                    block.flags |= Flags::HAS_STATUS | Flags::FAILED
+                }
+                (BlockKind::ServerResult, "is_error" | "content")
+                    if value.as_bool() == Some(true) || value.has("error_code") =>
+                {
+                    block.flags |= Flags::FAILED
+                }
                 (BlockKind::Result, "status") => {
                     block.flags.set(Flags::HAS_STATUS, !value.is_null());
                     block.flags.set(Flags::RUNNING, value.as_str() == Some("running"));
-                }
-                (BlockKind::Result, "is_error") => {
-                    block.flags.set(Flags::ERROR, value.as_bool() == Some(true))
                 }
                 (BlockKind::Thinking, "signature" | "data") | (BlockKind::Other, "signature") => {
                     block.flags.set(Flags::SIGNED, value.is_string() && !value.is_empty());

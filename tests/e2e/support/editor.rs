@@ -207,6 +207,21 @@ impl Editor {
             .collect()
     }
 
+    /// Asks about the place just inside the first occurrence of `landmark`.
+    pub fn ask_at(&mut self, buffer: &Buffer, method: &str, landmark: &str, more: Value) -> Value {
+        let position = self.position(buffer, buffer.text.find(landmark).unwrap() + landmark.len() - 1);
+        let params =
+            super::build::with(more, json!({"textDocument": {"uri": buffer.uri}, "position": position}));
+        self.ask(&format!("textDocument/{method}"), params)
+    }
+
+    pub fn hover(&mut self, buffer: &Buffer, landmark: &str) -> String {
+        self.ask_at(buffer, "hover", landmark, json!({}))["result"]["contents"]["value"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
+    }
+
     pub fn actions(&mut self, buffer: &Buffer, offset: usize, kind: &str) -> Vec<Value> {
         let at = self.position(buffer, offset);
         let context = json!({"diagnostics": [], "only": [kind]});

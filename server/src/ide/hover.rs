@@ -1,0 +1,79 @@
+//! Hover text, in Markdown. Whatever comes from the file stands in a code span.
+
+use super::links::IdAt;
+use super::site::Site;
+use crate::conversation::{self, Conversation, Located};
+use crate::display::{alternatives, quote};
+use crate::document::Document;
+use crate::json::Kind;
+use crate::knowledge::blocks::{self, BlockKind};
+use crate::knowledge::models::{self, Model};
+use crate::knowledge::tools;
+use crate::summary::Flags;
+use crate::text::{Span, Text};
+
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+/// `line_of` gives the line of an offset, counted from 1.
+pub fn hover(document: &Document, text: Text, offset: u32, line_of: impl Fn(u32) -> u32) -> Option<Hover> {
+    let on_id = |conversation: &Conversation| {
+        let id = IdAt::find(conversation, offset)?;
+        Some(Hover { span: id.origin, markdown: describe_id(conversation, &id, &line_of) })
+    };
+    conversation::find_at(document, text, offset, on_id).or_else(|| on_field(document, text, offset))
+}
+
+fn describe_id(conversation: &Conversation, id: &IdAt, line_of: &impl Fn(u32) -> u32) -> String {
+    let Some(call) = id.call else { return "No call in this conversation has this id.".to_owned() };
+    let place = |block: Located| {
+        format!("`messages.{}`, line {}", conversation.turn_of(block), line_of(block.id_span().start))
+    };
+    let state = match id.answers.last() {
+        None => "pending",
+        Some(_) if call.is_running => "running",
+        Some(last) if last.block.is(Flags::FAILED) => "failed",
+        Some(_) => "answered",
+    };
+    let partner = match id.answers.last() {
+        _ if id.origin != call.block.id_span() => format!("The call is in {}.", place(call.block)),
+        None => "It has no result.".to_owned(),
+        Some(only) if id.answers.len() == 1 => format!("Its result is in {}.", place(only.block)),
+        Some(last) => format!("The last of its {} results is in {}.", id.answers.len(), place(last.block)),
+    };
+    let kind = if call.block.kind == BlockKind::ServerCall { "Server call" } else { "Call" };
+    format!("{kind} of {}: **{state}**\n\n{partner}", conversation.quote(call.block.place(call.block.name)))
+}
+
+fn on_field(document: &Document, text: Text, offset: u32) -> Option<Hover> {
+    let unit = document.parse(document.place_at(offset), text);
+    let node = unit.node_at(offset)?;
+    let (object, key) = (node.parent()?, node.value().key_name()?);
+    let site = Site::of(document, unit.place, object)?;
+    let doc = match (site, key, node.as_str()?) {
+        _ if node.kind() == Kind::Key => site.field(object, key)?.doc.to_owned(),
+        (Site::Block, "type", name) => blocks::find(name)?.doc.to_owned(),
+        (Site::Tool, "type", name) => tools::find(name)?.doc.to_owned(),
+        (Site::Request, "model", id) => describe_model(models::find(id)?),
+        _ => return None,
+    };
+    Some(Hover {
+        span: unit.frame.to_document(node.span()),
+        markdown: format!("{}\n\n{doc}", quote(node.as_str()?)),
+    })
+}
+
+pub fn describe_model(model: &Model) -> String {
+    let answer = |accepts| if accepts { "yes" } else { "no" };
+    let efforts = if model.efforts.is_empty() { "none".to_owned() } else { alternatives(model.efforts) };
+    format!(
+        "- Output: up to {} tokens\n- Thinking: {}\n- Effort: {efforts}\n- Prefill: {}\n- Forced tool choice: {}\n- Sampling parameters: {}",
+        model.max_output,
+        alternatives(model.thinking),
+        answer(model.prefill),
+        answer(model.forced_tool_choice),
+        answer(model.sampling),
+    )
+}

@@ -1,0 +1,6 @@
+//! What an editor asks about a document, in byte ranges.
+
+pub mod hover;
+pub mod links;
+pub mod outline;
+mod site;

@@ -1,0 +1,38 @@
+//! Ignoring a rule for one file. JSON has no comments, so the entry goes into `turnlint.toml`.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use atomic_write_file::AtomicWriteFile;
+use toml_edit::{Array, DocumentMut, table, value};
+
+use crate::rules::Rule;
+use crate::settings;
+
+/// Adds the entry, and keeps the rest of the settings file as it is written.
+pub fn ignore_rule(settings_path: &Path, file: &Path, rule: &Rule) -> Result<()> {
+    let text = match std::fs::read_to_string(settings_path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read?,
+    };
+    let mut settings: DocumentMut = text.parse()?;
+    let ignores = settings.entry("per-file-ignores").or_insert_with(table).as_table_like_mut();
+    let codes = ignores.and_then(|ignores| {
+        ignores
+            .entry(&settings::pattern_for(file, settings_path))
+            .or_insert_with(|| value(Array::new()))
+            .as_array_mut()
+    });
+    let codes = codes.context("`per-file-ignores` is not a table of lists")?;
+    if !codes.iter().any(|code| code.as_str() == Some(rule.code)) {
+        codes.push(rule.code);
+    }
+    let mut new = settings.to_string();
+    if text.contains("\r\n") {
+        new = new.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    let mut output = AtomicWriteFile::open(settings_path.canonicalize().as_deref().unwrap_or(settings_path))?;
+    output.write_all(new.as_bytes())?;
+    Ok(output.commit()?)
+}

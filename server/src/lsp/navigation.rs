@@ -1,0 +1,121 @@
+//! The answers of `ide`, in LSP's terms.
+
+use tower_lsp::lsp_types::*;
+
+use super::actions::Target;
+use crate::ide::links::{self, Links};
+use crate::ide::{hover, outline};
+use crate::text::Span;
+
+impl Target<'_> {
+    fn links(self, position: Position) -> Option<Links> {
+        Links::at(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position))
+    }
+
+    pub fn location(self, span: Span) -> Location {
+        Location::new(self.uri.clone(), self.buffer.range(span))
+    }
+
+    pub fn definition(self, position: Position) -> Option<GotoDefinitionResponse> {
+        let targets = self.links(position)?.targets();
+        Some(GotoDefinitionResponse::Array(targets.into_iter().map(|span| self.location(span)).collect()))
+    }
+
+    pub fn references(self, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
+        let links = self.links(position)?;
+        let spans = if with_declaration { links.all() } else { links.uses };
+        Some(spans.into_iter().map(|span| self.location(span)).collect())
+    }
+
+    pub fn highlights(self, position: Position) -> Option<Vec<DocumentHighlight>> {
+        let links = self.links(position)?;
+        let highlight = |span| DocumentHighlight {
+            range: self.buffer.range(span),
+            kind: Some(if Some(span) == links.declaration {
+                DocumentHighlightKind::WRITE
+            } else {
+                DocumentHighlightKind::READ
+            }),
+        };
+        Some(links.all().into_iter().map(highlight).collect())
+    }
+
+    pub fn prepare_rename(self, position: Position) -> Option<PrepareRenameResponse> {
+        let links = self.links(position).filter(|links| links.is_id)?;
+        Some(PrepareRenameResponse::Range(self.buffer.range(links.origin.interior())))
+    }
+
+    pub fn rename(self, position: Position, new_id: &str) -> Option<Result<WorkspaceEdit, String>> {
+        let splices =
+            links::rename(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position), new_id);
+        Some(splices.map(|splices| self.edit(splices)))
+    }
+
+    pub fn hover(self, position: Position) -> Option<Hover> {
+        let buffer = self.buffer;
+        let line_of = |offset| buffer.position(offset).line + 1;
+        let found = hover::hover(buffer.document()?, buffer.text(), buffer.offset(position), line_of)?;
+        Some(Hover {
+            contents: HoverContents::Markup(markdown(found.markdown)),
+            range: Some(buffer.range(found.span)),
+        })
+    }
+
+    pub fn symbols(self) -> Option<DocumentSymbolResponse> {
+        let mut conversations = outline::outline(self.buffer.document()?, self.buffer.text());
+        conversations.retain(|items| !items.is_empty());
+        let is_one = conversations.len() == 1;
+        let mut symbols = Vec::new();
+        for (index, items) in conversations.into_iter().enumerate() {
+            let extent = items
+                .iter()
+                .map(|item| item.span)
+                .reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)))?;
+            let heading = outline::Item {
+                label: format!("conversation {}", index + 1),
+                span: extent,
+                focus: items[0].focus,
+            };
+            let messages = items.into_iter().map(|item| self.symbol(item, None));
+            if is_one {
+                symbols.extend(messages);
+            } else {
+                symbols.push(self.symbol(heading, Some(messages.collect())));
+            }
+        }
+        Some(DocumentSymbolResponse::Nested(symbols))
+    }
+
+    #[expect(deprecated, reason = "the struct cannot be built without its `deprecated` field")]
+    fn symbol(self, item: outline::Item, children: Option<Vec<DocumentSymbol>>) -> DocumentSymbol {
+        DocumentSymbol {
+            name: item.label,
+            detail: None,
+            kind: if children.is_some() { SymbolKind::ARRAY } else { SymbolKind::OBJECT },
+            tags: None,
+            deprecated: None,
+            range: self.buffer.range(item.span),
+            selection_range: self.buffer.range(item.focus),
+            children,
+        }
+    }
+
+    pub fn inlay_hints(self, range: Range) -> Option<Vec<InlayHint>> {
+        let hints = outline::hints(self.buffer.document()?, self.buffer.text(), self.buffer.span(range));
+        let convert = |hint: outline::Hint| InlayHint {
+            position: self.buffer.position(hint.offset),
+            label: InlayHintLabel::String(hint.label),
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            padding_left: Some(!hint.leads),
+            padding_right: Some(hint.leads),
+            data: None,
+        };
+        Some(hints.into_iter().map(convert).collect())
+    }
+}
+
+pub fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value }
+}
