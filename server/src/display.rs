@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::secrets;
+
 const LONGEST_QUOTE: usize = 80;
 
 /// Whether a terminal or an editor would obey this character rather than show it.
@@ -32,8 +34,9 @@ fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> String {
     spelled
 }
 
-/// A name or an id, inert and short.
+/// A name or an id, inert, short, and with no token in it.
 pub fn brief(text: &str) -> String {
+    let text = &*secrets::mask_tokens(&text[..text.floor_char_boundary(8 * LONGEST_QUOTE)]);
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("{}…", inert(&text[..end])),
         None if text.is_empty() => "\"\"".to_owned(),

@@ -51,6 +51,8 @@ pub struct Finding {
     /// The preferred fix comes first. Findings that one edit mends together share it.
     pub fixes: Vec<Arc<Fix>>,
     pub when: When,
+    /// Which form of its fault this is, where Claude Code treats the forms differently.
+    pub variant: &'static str,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +72,10 @@ impl Finding {
 
     pub fn when(self, when: When) -> Finding {
         Finding { when, ..self }
+    }
+
+    pub fn variant(self, variant: &'static str) -> Finding {
+        Finding { variant, ..self }
     }
 
     pub fn related(mut self, span: Span, label: impl Into<Cow<'static, str>>) -> Finding {

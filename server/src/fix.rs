@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::document::Document;
+use crate::conversation::transcript;
+use crate::document::{Document, Format};
 use crate::edit::{self, Editor, Splice};
 use crate::finding::{Finding, Grade};
 use crate::lint::lint;
@@ -54,19 +55,30 @@ pub fn fix_all(
         if splices.is_empty() {
             return Ok(fixed);
         }
-        let text = edit::apply(text, &splices);
+        let (before, text) = (text, edit::apply(text, &splices));
         if text.len() as u64 > MAX_FILE_BYTES {
             return Err(Refusal("make the file too large"));
         }
         let after = Document::read(&text, Arc::clone(document.options()));
-        if after.syntax_errors().count() > document.syntax_errors().count() {
-            return Err(Refusal("break the JSON"));
-        }
+        verify((document, Text::Str(before)), (&after, Text::Str(&text)))?;
         let findings = lint(&after, Text::Str(&text)).unwrap_or_default();
         let splices = fixed.is_none().then_some(splices);
         fixed = Some(Fixed { text, document: after, findings, mended: mended + newly_mended, splices });
     }
     Err(Refusal("never come to an end"))
+}
+
+/// Whether a fixed text may take the place of the original.
+pub fn verify(before: (&Document, Text), after: (&Document, Text)) -> Result<(), Refusal> {
+    let errors = |document: &Document| document.syntax_errors().count();
+    // Splitting a line of glued records can lay bare several torn ones.
+    if errors(after.0) > errors(before.0) && !(before.0.is_lines() && errors(before.0) > 0) {
+        Err(Refusal("break the JSON"))
+    } else if before.0.format() == Some(Format::Transcript) && !transcript::keeps_history(before, after) {
+        Err(Refusal("leave some of the history unreachable"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Takes the fixes that do not overlap. The others wait for the next pass.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::conversation::{self, Conversation};
+use crate::conversation::{self, Conversation, Origin};
 use crate::document::{Body, Document, Format};
 use crate::finding::{Finding, Grade, Severity, When};
 use crate::knowledge::blocks::BlockKind;
+use crate::knowledge::models;
 use crate::rules;
 use crate::summary::{Flags, Traits};
 use crate::text::{Span, Text};
@@ -15,7 +16,8 @@ use crate::text::{Span, Text};
 /// The findings in order of position, or `None` if the document is none of ours.
 pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
     let format = document.format()?;
-    let errors = document.syntax_errors();
+    // A transcript's own rules report its bad lines, with what each costs.
+    let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
     let mut found: Vec<_> =
         errors.map(|(span, error)| rules::syntax::syntax_error(span, error, document.is_lines())).collect();
     if format == Format::Records {
@@ -57,8 +59,26 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
         found.extend(faults.map(|fault| fault.relocated(|span| span.shifted(entry.base))));
     }
     rules::check_conversation(conversation, &mut found);
+    if conversation.is_merged() {
+        rules::transcripts::effects::weigh(conversation, &mut found);
+    }
+    excuse_other_vendors(conversation, &mut found);
     protect_signatures(conversation, &mut found);
+    if let Some(transcript) = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed) {
+        rules::transcripts::check(conversation, transcript, &mut found);
+    }
     found
+}
+
+fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
+    let is_excusable = |finding: &Finding| rules::is_first_party_only(finding.rule);
+    if found.iter().any(is_excusable) && conversation.model_id().is_some_and(|id| !models::is_claude(&id)) {
+        for finding in found.iter_mut().filter(|finding| is_excusable(finding)) {
+            (finding.severity, finding.effect) =
+                (Severity::Hint, Some("This matters only on a switch to Claude.".into()));
+            finding.fixes.iter_mut().for_each(|fix| Arc::make_mut(fix).grade = Grade::Choice);
+        }
+    }
 }
 
 /// On some models a thinking signature covers all that precedes it, so no edit there is safe.

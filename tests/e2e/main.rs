@@ -3,6 +3,7 @@
 mod command_line;
 mod editing;
 mod examples;
+mod explain;
 mod fixes;
 mod navigation;
 mod pairing;
@@ -11,5 +12,7 @@ mod protocol;
 mod recognition;
 mod server_tools;
 mod settings;
+mod shape;
 mod support;
 mod tool_entries;
+mod transcripts;

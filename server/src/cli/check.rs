@@ -10,11 +10,11 @@ use rayon::prelude::*;
 
 use super::diagnostic::{self, Diagnostic};
 use super::file::Source;
-use super::report::{OutputFormat, Report};
+use super::report::{OutputFormat, Report, backup_note};
 use super::walk::{self, Input};
-use super::{Status, complain, print, tell, write};
+use super::{Status, complain, print, progress, tell, write};
 use crate::display::inert;
-use crate::document::Document;
+use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
 use crate::fix::{Fixed, fix_all};
 use crate::lint::lint;
@@ -74,6 +74,7 @@ struct Outcome {
     mended: usize,
     /// A diff, or the fixed text of standard input.
     output: String,
+    backup: Option<PathBuf>,
     failure: Option<String>,
 }
 
@@ -107,6 +108,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         print(&(report.render(format)? + &report.summary() + "\n"))?;
     } else {
         print(&report.render(format)?)?;
+        report.backups.iter().for_each(|backup| tell(&backup_note(backup)));
     }
     report.failures.dedup();
     report.failures.iter().for_each(|failure| complain(failure));
@@ -146,13 +148,16 @@ impl<'a> Run<'a> {
         };
         let outcomes: Vec<_> = match &inputs[..] {
             [only] => vec![self.check_contained(only)],
-            _ => inputs.par_iter().map(|input| self.check_contained(input)).collect(),
+            _ => progress::during(inputs.len(), |advance| {
+                inputs.par_iter().map(|input| self.check_contained(input)).inspect(|_| advance()).collect()
+            }),
         };
         for outcome in outcomes {
             report.checked += usize::from(outcome.is_checked);
             report.skipped += usize::from(!outcome.is_checked);
             report.diagnostics.extend(outcome.diagnostics);
             report.mended += outcome.mended;
+            report.backups.extend(outcome.backup);
             report.failures.extend(outcome.failure);
             *output += &outcome.output;
         }
@@ -237,6 +242,11 @@ impl<'a> Run<'a> {
             return Ok(None);
         }
         match &source.metadata {
+            // Transcripts are not under version control.
+            Some(seen) if document.format() == Some(Format::Transcript) => {
+                outcome.backup =
+                    Some(write::replace_with_backup(&input.shown, &source.text, &fixed.text, seen)?);
+            }
             Some(seen) => write::replace(&input.shown, &fixed.text, seen)?,
             None => outcome.output.clone_from(&fixed.text),
         }

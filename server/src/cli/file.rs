@@ -36,6 +36,13 @@ impl Source {
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
+    /// The whole text, for commands that have no use for part of it.
+    pub fn open_whole(path: &Path) -> Result<String> {
+        let source = Source::open(path)?;
+        ensure!(!source.is_too_large, "{} is larger than {} GiB", path.display(), MAX_FILE_BYTES >> 30);
+        Ok(source.text)
+    }
+
     fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {
         let size = metadata.as_ref().map_or(0, Metadata::len);
         let wanted = if size > MAX_FILE_BYTES { SAMPLE_BYTES } else { MAX_FILE_BYTES + 1 };

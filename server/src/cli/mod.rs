@@ -5,12 +5,16 @@ mod ci_formats;
 mod diagnostic;
 mod file;
 mod frame;
+mod inspect;
 mod manual;
+mod progress;
 mod report;
+mod shape;
 mod walk;
 mod write;
 
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
@@ -36,6 +40,22 @@ enum Command {
         /// A rule's code, such as missing-tool-result
         code: Option<String>,
     },
+    /// Say what an API error means, and where in a file it comes from
+    Explain {
+        /// The error as you have it, in quotes, or `-` to read it from standard input
+        #[arg(allow_hyphen_values = true)]
+        error_text: String,
+        /// The request or transcript that drew the error
+        file: Option<PathBuf>,
+    },
+    /// Print roles, block types and ids only: safe to paste into a bug report
+    Shape {
+        /// A request or transcript
+        file: PathBuf,
+        /// Show every turn, not only those around the findings
+        #[arg(long)]
+        all: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Run the language server on standard input and output
@@ -58,6 +78,8 @@ pub fn run() -> ExitCode {
     let status = match Arguments::parse().command {
         Command::Server { .. } => return lsp::run(),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explain { error_text, file } => inspect::explain(&error_text, file.as_deref()),
+        Command::Shape { file, all } => inspect::shape(&file, all),
         Command::Completions { shell } => completions(shell),
         Command::Rule { code } => rule(code.as_deref()),
     };

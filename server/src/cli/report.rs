@@ -1,5 +1,7 @@
 //! The output formats of `check`.
 
+use std::path::{Path, PathBuf};
+
 use annotate_snippets::Renderer;
 use anstream::{AutoStream, ColorChoice};
 use clap::ValueEnum;
@@ -34,6 +36,8 @@ pub struct Report {
     /// How many findings were fixed.
     #[serde(skip)]
     pub mended: usize,
+    #[serde(skip)]
+    pub backups: Vec<PathBuf>,
     /// Why some of the job was not done.
     #[serde(skip)]
     pub failures: Vec<String>,
@@ -106,6 +110,9 @@ impl Report {
         if self.mended > 0 {
             summary += &format!(" Fixed {}.", count(self.mended, "finding"));
         }
+        for backup in &self.backups {
+            summary += &format!("\n{}", backup_note(backup));
+        }
         for (grade, flags) in [(Grade::Safe, "--fix"), (Grade::Unsafe, "--fix --unsafe-fixes")] {
             let best =
                 |diagnostic: &&Diagnostic| diagnostic.fixes.iter().map(|fix| fix.grade).min() == Some(grade);
@@ -115,6 +122,13 @@ impl Report {
         }
         summary
     }
+}
+
+pub fn backup_note(backup: &Path) -> String {
+    format!(
+        "The original is in {}. Quit Claude Code and resume to load the repair.",
+        inert(&backup.to_string_lossy())
+    )
 }
 
 pub fn concise(diagnostic: &Diagnostic) -> String {

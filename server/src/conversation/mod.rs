@@ -3,6 +3,7 @@
 pub mod pairing;
 mod read;
 mod surgery;
+pub mod transcript;
 
 use std::cell::OnceCell;
 use std::ops::{Deref, Range};
@@ -13,10 +14,11 @@ pub use read::{find_at, for_each, for_each_in};
 use crate::display;
 use crate::json::Tree;
 use crate::knowledge::blocks::Role;
-use crate::knowledge::models::Model;
+use crate::knowledge::models::{self, Model};
 use crate::options::Options;
 use crate::summary::{Block, Flags, Head, HeadKind, Message, Traits, Word};
 use crate::text::{Frame, Span, Text};
+use transcript::Transcript;
 
 pub struct Conversation<'a> {
     pub text: Text<'a>,
@@ -25,6 +27,9 @@ pub struct Conversation<'a> {
     pub head: Option<&'a Head>,
     /// `None` while the head does not parse.
     pub head_frame: Option<Frame>,
+    pub transcript: Option<&'a Transcript<'a>>,
+    /// Earlier turns exist, but are not in the file.
+    pub starts_midway: bool,
     pub entries: Vec<Entry<'a>>,
     pub turns: Vec<Turn>,
     /// The traits of all its messages together.
@@ -38,6 +43,12 @@ pub enum Origin {
     Messages,
     /// One reply, which may answer calls from an earlier one.
     Response,
+    /// What Claude Code loads from a transcript.
+    Resumed,
+    /// A dead branch, a subagent, or the history before a compaction.
+    Unloaded,
+    /// One lane of a stream-json capture.
+    Capture,
 }
 
 /// A message, with the offset that its spans count from.
@@ -72,11 +83,17 @@ impl<'a> Conversation<'a> {
             origin,
             head: None,
             head_frame: None,
+            transcript: None,
+            starts_midway: false,
             entries: Vec::with_capacity(capacity),
             turns: Vec::with_capacity(capacity),
             traits: Traits::empty(),
             pairing: OnceCell::new(),
         }
+    }
+
+    fn set_head(&mut self, head: &'a Head, frame: Option<Frame>) {
+        (self.head, self.head_frame, self.starts_midway) = (Some(head), frame, head.continues_thread);
     }
 
     /// Adds a message, joined to the last turn if it has that turn's role.
@@ -103,6 +120,22 @@ impl<'a> Conversation<'a> {
         self.traits |= message.traits;
     }
 
+    /// Marks the turns on both sides of each offset as ones that may have lost a line.
+    fn blur_around(&mut self, offsets: Vec<u32>) {
+        if offsets.is_empty() {
+            return;
+        }
+        let mut by_offset: Vec<_> =
+            self.entries.iter().map(|entry| (entry.base, entry.turn as usize)).collect();
+        by_offset.sort_unstable();
+        for offset in offsets {
+            let at = by_offset.partition_point(|&(base, _)| base < offset);
+            for &(_, turn) in by_offset.iter().take(at + 1).skip(at.saturating_sub(1)) {
+                self.turns[turn].traits |= Traits::OPAQUE;
+            }
+        }
+    }
+
     pub fn pairing(&self) -> &Pairing<'a> {
         self.pairing.get_or_init(|| Pairing::of(self))
     }
@@ -117,12 +150,23 @@ impl<'a> Conversation<'a> {
         self.head.is_some_and(|head| head.kind == HeadKind::Request)
     }
 
-    pub fn continues_thread(&self) -> bool {
-        self.head.is_some_and(|head| head.continues_thread)
+    /// Whether Claude Code merged it from lines, moving the results of each ahead of the others' text.
+    pub fn is_merged(&self) -> bool {
+        matches!(self.origin, Origin::Resumed | Origin::Unloaded | Origin::Capture)
+    }
+
+    pub fn model_id(&self) -> Option<String> {
+        match self.transcript {
+            Some(transcript) => transcript.model(),
+            None => self.head?.model_id.clone(),
+        }
     }
 
     pub fn model(&self) -> Option<&'static Model> {
-        self.head?.model
+        match self.head {
+            Some(head) => head.model,
+            None => models::find(&self.model_id()?),
+        }
     }
 
     /// The place in the document of a span of the head.
@@ -172,8 +216,7 @@ impl<'a> Conversation<'a> {
 
     /// The string at a span of the document.
     pub fn string(&self, span: Span) -> String {
-        let tree = Tree::parse(self.text.slice(span));
-        tree.root().and_then(|root| root.as_str()).unwrap_or_default().to_owned()
+        Tree::string(&self.text.slice(span))
     }
 
     pub fn quote(&self, span: Span) -> String {

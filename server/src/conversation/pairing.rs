@@ -73,11 +73,13 @@ impl<'a> Pairing<'a> {
         matcher.by_id.reserve(expected);
         matcher.pairing.calls.reserve(expected);
         matcher.pairing.answers.reserve(expected);
+        let is_merged = conversation.is_merged();
         let mut previous = None;
         for (index, turn) in conversation.turns.iter().enumerate() {
             if turn.traits.intersects(Traits::CALL | Traits::RESULT | Traits::SERVER) {
-                let mut after_content = false;
+                let (mut after_content, mut entry) = (false, turn.entries.start);
                 for block in conversation.blocks(index) {
+                    after_content &= std::mem::replace(&mut entry, block.entry) == block.entry || !is_merged;
                     match block.kind {
                         BlockKind::Call | BlockKind::ServerCall if block.id.is_present() => {
                             matcher.add_call(block, index as u32);

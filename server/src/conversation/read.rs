@@ -1,5 +1,6 @@
 //! The conversations in a document.
 
+use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
 use crate::document::{Body, Document, Format};
 use crate::text::{Frame, Span, Text};
@@ -33,10 +34,12 @@ pub fn for_each_in<'a>(
     let start = |origin, capacity| Conversation::new(text, document.options(), origin, capacity);
     match document.format() {
         None => {}
+        Some(Format::Transcript) => Transcript::read(document, text).for_each(document.options(), visit),
+        Some(Format::Capture) => transcript::for_each_lane(document, text, visit),
         Some(Format::Conversation) => {
             let mut conversation = start(Origin::Messages, document.units().len());
             if let Some((head, frame)) = document.head() {
-                (conversation.head, conversation.head_frame) = (Some(head), frame);
+                conversation.set_head(head, frame);
             }
             for (base, unit) in document.units() {
                 if let Some(message) = unit.message() {
@@ -50,8 +53,7 @@ pub fn for_each_in<'a>(
                 match &unit.body {
                     Body::Request(request) => {
                         let mut conversation = start(Origin::Messages, request.messages.len());
-                        (conversation.head, conversation.head_frame) =
-                            (Some(&request.head), Some(Frame::at(base)));
+                        conversation.set_head(&request.head, Some(Frame::at(base)));
                         request.messages.iter().for_each(|message| conversation.push(message, base));
                         visit(&conversation);
                     }

@@ -1,6 +1,7 @@
 //! Moving, adding and removing blocks, in terms that rules can ask for whatever the format.
 
 use super::pairing::Verdict;
+use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::edit::{Op, Piece};
 use crate::finding::Grade;
@@ -23,7 +24,40 @@ impl Conversation<'_> {
     }
 
     pub fn remove_message(&self, entry: Entry) -> Vec<Op> {
-        vec![Op::Remove(entry.span())]
+        match self.line_of(entry) {
+            Some((transcript, row)) => transcript.remove(row),
+            None => vec![Op::Remove(entry.span())],
+        }
+    }
+
+    /// Whether a request would still end on a user turn without this message.
+    pub fn can_spare(&self, entry: Entry) -> bool {
+        let turn = &self.turns[entry.turn as usize];
+        let is_last_word = turn.role == Role::User && self.turn_after(entry.turn as usize).is_none();
+        let others_speak = || {
+            self.blocks(entry.turn as usize)
+                .any(|block| !std::ptr::eq(self.entry_of(block).message, entry.message))
+        };
+        !(self.request().is_some() && is_last_word) || others_speak()
+    }
+
+    fn line_of(&self, entry: Entry) -> Option<(&Transcript<'_>, RowId)> {
+        let transcript = self.transcript?;
+        Some((transcript, transcript.row_at(entry.base)?))
+    }
+
+    /// In a transcript, the line after which more results for this turn belong.
+    fn end_of_exchange(&self, assistant_turn: usize) -> Option<(&Transcript<'_>, RowId)> {
+        let transcript = self.transcript?;
+        let answers = self
+            .pairing()
+            .answers_in(assistant_turn + 1)
+            .iter()
+            .filter(|answer| answer.verdict == Verdict::Answers);
+        let entries =
+            self.turns[assistant_turn].entries.clone().chain(answers.map(|answer| answer.block.entry));
+        let rows = entries.filter_map(|entry| transcript.row_at(self.entries[entry as usize].base));
+        Some((transcript, transcript.deepest(rows)?))
     }
 
     /// Moving blocks is safe unless it takes away a message that has keys of its own.
@@ -46,6 +80,9 @@ impl Conversation<'_> {
 
     /// Adds results to the user turn that follows an assistant turn, making one if there is none.
     pub fn add_results(&self, assistant_turn: usize, results: Vec<Piece>) -> Vec<Op> {
+        if let Some((transcript, anchor)) = self.end_of_exchange(assistant_turn) {
+            return transcript.insert(anchor, results);
+        }
         let reply = self.turn_after(assistant_turn).filter(|&turn| self.turns[turn].role == Role::User);
         let is_kept = |block: &Located| block.kind == BlockKind::Result;
         if let Some(reply) = reply {
@@ -62,16 +99,29 @@ impl Conversation<'_> {
 
     /// Moves a result to where the calls of an assistant turn are answered.
     pub fn move_result(&self, result: Located, assistant_turn: usize) -> (Grade, Vec<Op>) {
-        let ops =
-            [self.remove_blocks(&[result]), self.add_results(assistant_turn, vec![result.piece()])].concat();
         // Taking away a whole message joins its neighbours, or ends the request on another turn.
         let is_alone = self.entry_of(result).message.blocks.len() == 1;
+        let ops = match (self.line_of(self.entry_of(result)), self.end_of_exchange(assistant_turn)) {
+            (Some((transcript, row)), Some((_, anchor))) if is_alone => transcript.relocate(row, anchor),
+            _ => [self.remove_blocks(&[result]), self.add_results(assistant_turn, vec![result.piece()])]
+                .concat(),
+        };
         (if is_alone { Grade::Unsafe } else { Grade::Safe }, ops)
     }
 
     /// Keeps what a result says as ordinary content, behind the results that stay.
     pub fn demote_result(&self, result: Located) -> Vec<Op> {
         let content = result.as_content(&format!("Result of tool call {}:", self.string(result.id_span())));
+        if let Some((transcript, row)) = self.line_of(self.entry_of(result)) {
+            // Text is loaded only from the path, which a parallel result need not be on.
+            let anchor = self.turn_before(self.turn_of(result)).and_then(|turn| self.end_of_exchange(turn));
+            return match anchor.filter(|_| !transcript.is_on_path(row)) {
+                Some((_, anchor)) => {
+                    [self.remove_blocks(&[result]), transcript.insert(anchor, content)].concat()
+                }
+                None => vec![Op::Replace(result.span(), content)],
+            };
+        }
         let stays = |verdict| matches!(verdict, Verdict::Answers | Verdict::Displaced | Verdict::FollowsUp);
         let answers = self.pairing().answers_in(self.turn_of(result));
         let mut later = answers.iter().rev().take_while(|answer| answer.block != result);

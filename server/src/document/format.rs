@@ -1,7 +1,7 @@
 //! Deciding what a document is from what its units are.
 
 use super::{Body, Document};
-use crate::summary::Forms;
+use crate::summary::{Forms, LineFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -9,6 +9,10 @@ pub enum Format {
     Conversation,
     /// Each unit stands alone: a log, a batch, or a file that is one unit.
     Records,
+    /// A Claude Code session.
+    Transcript,
+    /// The output of `claude -p --output-format stream-json`.
+    Capture,
 }
 
 impl Format {
@@ -16,11 +20,13 @@ impl Format {
         let head = document.shell().filter(|shell| shell.holds_messages()).map(|shell| &shell.head);
         let mut forms = head.map_or(Forms::empty(), |head| head.forms);
         let (mut has_record, mut has_request, mut has_history) = (false, false, false);
+        let mut lines = LineFlags::empty();
         for (_, unit) in document.units() {
             if let Some(message) = unit.message() {
                 forms |= message.forms;
             }
             match &unit.body {
+                Body::Line(line) => lines |= line.flags,
                 Body::Message(message) if !message.is_response() => has_history = true,
                 body => {
                     has_record |= body.is_ours();
@@ -29,7 +35,12 @@ impl Format {
             }
         }
         let is_list = document.is_lines() || document.shell().is_some_and(|shell| shell.key.is_none());
-        if head.is_some() || is_list && has_history && !has_request {
+        let is_claude_code = lines.contains(LineFlags::CLAUDE) || !lines.contains(LineFlags::LOOK_ALIKE);
+        if is_claude_code && lines.contains(LineFlags::SHOWS_TRANSCRIPT) {
+            Some(Format::Transcript)
+        } else if is_claude_code && lines.contains(LineFlags::SHOWS_CAPTURE) {
+            Some(Format::Capture)
+        } else if head.is_some() || is_list && has_history && !has_request {
             forms.are_ours().then_some(Format::Conversation)
         } else {
             has_record.then_some(Format::Records)

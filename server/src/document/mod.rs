@@ -13,7 +13,7 @@ pub use format::Format;
 use list::Shell;
 pub use locate::{Parsed, Place, Surroundings};
 use tiles::Tiles;
-pub use unit::{Body, Unit};
+pub use unit::{Body, Broken, Unit};
 
 use crate::json::{SyntaxError, Tree};
 use crate::options::Options;
@@ -158,6 +158,10 @@ impl Document {
     /// Each unit with the offset that its spans count from.
     pub fn units(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
         self.tiles.iter()
+    }
+
+    pub fn span_of_unit(&self, index: usize) -> Span {
+        self.tiles.span_of(index)
     }
 
     /// Each syntax error, with its place in the document.

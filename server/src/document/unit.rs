@@ -6,7 +6,7 @@ use crate::knowledge::blocks::Role;
 use crate::knowledge::fields;
 use crate::options::Options;
 use crate::rules;
-use crate::summary::{Forms, Head, HeadKind, Message, Traits};
+use crate::summary::{Forms, Head, HeadKind, Line, Message, Traits, Word};
 use crate::text::Span;
 
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub enum Body {
     Broken(Box<Broken>),
     Message(Message),
     Request(Box<Request>),
+    Line(Box<Line>),
     /// Something that needs no context, so its findings are final.
     Checked(Vec<Finding>),
 }
@@ -34,6 +35,8 @@ pub struct Broken {
     pub stand_in: Message,
     /// Whether the text before the error shows that it is ours.
     pub is_ours: bool,
+    /// For a line of a transcript, its parent, if that comes before the error.
+    pub parent: Word,
 }
 
 /// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
@@ -70,7 +73,7 @@ impl Unit {
     pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
         Unit {
             value: Span::default(),
-            body: Body::Broken(Box::new(Broken { error, stand_in, is_ours: false })),
+            body: Body::Broken(Box::new(Broken { error, stand_in, is_ours: false, parent: Word::default() })),
         }
     }
 
@@ -98,6 +101,11 @@ impl Body {
         {
             return Body::Checked(findings);
         }
+        if expected == Expected::Record
+            && let Some(line) = Line::read(root, |message| read_message(message, options))
+        {
+            return Body::Line(Box::new(line));
+        }
         if root.has("role") && root.get("messages").is_none() {
             return Body::Message(read_message(root, options));
         }
@@ -107,7 +115,7 @@ impl Body {
     /// Whether this is ours whatever stands around it.
     pub fn is_ours(&self) -> bool {
         match self {
-            Body::Blank | Body::Other => false,
+            Body::Blank | Body::Other | Body::Line(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.forms.are_ours(),
             Body::Request(_) | Body::Checked(_) => true,
@@ -154,7 +162,12 @@ impl Broken {
         };
         let named_by_path = expected == Expected::File && options.client.is_some();
         let is_ours = named_by_path || partial.is_some_and(shows_ours);
-        Broken { error, stand_in: Message::gap(role, Traits::PAIRING - Traits::ASYNC, forms), is_ours }
+        Broken {
+            error,
+            stand_in: Message::gap(role, Traits::PAIRING - Traits::ASYNC, forms),
+            is_ours,
+            parent: partial.and_then(|root| Word::under(root, "parentUuid")).unwrap_or_default(),
+        }
     }
 }
 

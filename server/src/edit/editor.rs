@@ -42,7 +42,7 @@ impl<'a> Editor<'a> {
         let mut removed = Vec::new();
         for op in &fix.ops {
             match op {
-                Op::Rewrite(..) => {}
+                Op::Rewrite(..) | Op::BreakLine(_) => {}
                 Op::Remove(span) => removed.push(self.surroundings(*span)?),
                 Op::Replace(_, new) | Op::Before(_, new) | Op::After(_, new) | Op::Append(_, new) => {
                     new.iter().for_each(|piece| self.collect_moved(piece, &mut moved));
@@ -55,6 +55,7 @@ impl<'a> Editor<'a> {
             splices.extend(match op {
                 Op::Remove(_) => None,
                 Op::Rewrite(span, text) => Some(Splice { span: *span, text: text.clone() }),
+                Op::BreakLine(span) => Some(Splice { span: *span, text: self.style.newline.to_owned() }),
                 Op::Replace(span, new) => Some(self.replacement(*span, new, &moved)?),
                 Op::Before(span, new) => Some(self.insertion(*span, new, true)?),
                 Op::After(span, new) => Some(self.insertion(*span, new, false)?),

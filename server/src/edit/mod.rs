@@ -8,11 +8,13 @@ pub use editor::Editor;
 use crate::json::{self, Node};
 use crate::text::Span;
 
-/// One step of a fix. Except in `Rewrite`, a span is that of a JSON value; a member's key goes with its value.
+/// One step of a fix. Except in the first two, a span is that of a JSON value; a member's key goes with its value.
 #[derive(Clone, Debug)]
 pub enum Op {
     /// Overwrites a range with literal text.
     Rewrite(Span, String),
+    /// Starts a new line at an empty span.
+    BreakLine(Span),
     /// Puts values in the place of a value, or members in the place of a member.
     Replace(Span, Vec<Piece>),
     Remove(Span),
@@ -67,6 +69,7 @@ impl Op {
     /// The place that this step changes.
     pub fn target(&self) -> Span {
         let (Op::Rewrite(span, _)
+        | Op::BreakLine(span)
         | Op::Replace(span, _)
         | Op::Remove(span)
         | Op::Before(span, _)
@@ -77,7 +80,7 @@ impl Op {
 
     pub fn relocate(&mut self, to: &impl Fn(Span) -> Span) {
         match self {
-            Op::Rewrite(span, _) | Op::Remove(span) => *span = to(*span),
+            Op::Rewrite(span, _) | Op::BreakLine(span) | Op::Remove(span) => *span = to(*span),
             Op::Replace(span, pieces)
             | Op::Before(span, pieces)
             | Op::After(span, pieces)

@@ -75,6 +75,11 @@ impl<'a> Tree<'a> {
         Tree { text, lone_surrogates, error: builder.tree.error.take().or(error), ..builder.tree }
     }
 
+    /// The value of a string literal. Empty for anything else.
+    pub fn string(literal: &str) -> String {
+        Tree::parse(literal).root().and_then(Node::as_str).unwrap_or_default().to_owned()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

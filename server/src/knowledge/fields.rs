@@ -149,3 +149,10 @@ pub fn find(fields: &'static [Field], name: &str) -> Option<&'static Field> {
 pub fn is_identifier(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
+
+/// The nearest identifier, or `fallback` for empty text.
+pub fn to_identifier(text: &str, fallback: &str) -> std::string::String {
+    let respelled =
+        text.replace(|character: char| !character.is_ascii_alphanumeric() && character != '-', "_");
+    if respelled.is_empty() { fallback.to_owned() } else { respelled }
+}

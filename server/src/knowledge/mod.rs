@@ -2,8 +2,10 @@
 
 pub mod blocks;
 pub mod clients;
+pub mod errors;
 pub mod fields;
 pub mod models;
+pub mod resume;
 pub mod tools;
 
 /// The known word that `word` is most likely a misspelling of. A word that is merely new has none.

@@ -10,15 +10,20 @@ use tower_lsp::lsp_types::{
 
 use super::buffer::{Buffer, difference};
 use super::diagnostics;
-use crate::edit::{Editor, Splice};
+use crate::document::{Document, Format};
+use crate::edit::{self, Editor, Splice};
 use crate::finding::{Finding, Grade};
 use crate::fix;
-use crate::text::Span;
+use crate::rules::transcripts::chain::UNLOADED_MESSAGES;
+use crate::text::{Span, Text};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 
 /// Takes a document's URI and a rule's code.
 pub const IGNORE_RULE: &str = "turnlint.server.ignoreRule";
+
+/// Takes a document's URI and the text of an API error.
+pub const EXPLAIN: &str = "turnlint.server.explain";
 
 /// A minified file has all its findings on one line.
 const MOST_FINDINGS: usize = 12;
@@ -76,7 +81,13 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
         for (rank, fix) in
             finding.fixes.iter().enumerate().filter(|(_, fix)| offered.insert(Arc::as_ptr(fix)))
         {
-            actions.extend(editor.splices(fix).map(|splices| CodeAction {
+            // Switching branches is the one repair that is meant to unload something.
+            let must_keep_history =
+                document.format() == Some(Format::Transcript) && *finding.rule != UNLOADED_MESSAGES;
+            let splices = editor
+                .splices(fix)
+                .filter(|splices| !must_keep_history || passes_trial(document, buffer, splices));
+            actions.extend(splices.map(|splices| CodeAction {
                 title: fix.title.clone(),
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![diagnostics::one(uri, buffer, finding)]),
@@ -87,6 +98,12 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
         }
     }
     actions
+}
+
+fn passes_trial(document: &Document, buffer: &Buffer, splices: &[Splice]) -> bool {
+    let text = edit::apply(&buffer.text().whole(), splices);
+    let after = Document::read(&text, Arc::clone(document.options()));
+    fix::verify((document, buffer.text()), (&after, Text::Str(&text))).is_ok()
 }
 
 /// Fixtures are often broken on purpose.

@@ -8,15 +8,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::actions::{self, EAGER_FIX_ALL_BYTES, FIX_ALL, IGNORE_RULE, Target};
+use super::actions::{self, EAGER_FIX_ALL_BYTES, EXPLAIN, FIX_ALL, IGNORE_RULE, Target};
 use super::buffer::{Buffer, Lint};
 use super::capabilities::Abilities;
 use super::diagnostics;
 use super::ignore::ignore_rule;
 use super::workspace::{self, Workspace};
+use crate::explain::explain;
 use crate::rules;
 use anyhow::{Context, anyhow};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub struct Backend {
     client: Client,
@@ -180,6 +181,12 @@ impl LanguageServer for Backend {
                 self.ignore(&uri, &argument).map_err(|error| Error::invalid_params(format!("{error:#}")))?;
                 self.reload_settings().await;
                 Ok(None)
+            }
+            EXPLAIN => {
+                let without_file = || json!({"message": explain(&argument, None).verdict, "location": null});
+                Ok(self
+                    .answer(&uri, |target| Some(target.explain(&argument)))?
+                    .or_else(|| Some(without_file())))
             }
             _ => Err(Error::method_not_found()),
         }

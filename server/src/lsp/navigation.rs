@@ -1,8 +1,10 @@
 //! The answers of `ide`, in LSP's terms.
 
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::actions::Target;
+use crate::explain::{self, Explanation};
 use crate::ide::links::{self, Links};
 use crate::ide::{hover, outline};
 use crate::text::Span;
@@ -61,16 +63,28 @@ impl Target<'_> {
         })
     }
 
+    /// `{"message": …, "location": …}`. The message is plain text.
+    pub fn explain(self, error: &str) -> Value {
+        let buffer = self.buffer;
+        let file = buffer.document().map(|document| explain::File {
+            document,
+            text: buffer.text(),
+            findings: &buffer.findings,
+        });
+        let Explanation { verdict, places, .. } = explain::explain(error, file);
+        let notes = places
+            .iter()
+            .map(|place| format!("\nLine {}: {}", buffer.position(place.span.start).line + 1, place.note));
+        json!({"message": verdict + &notes.collect::<String>(), "location": places.first().map(|place| self.location(place.span))})
+    }
+
     pub fn symbols(self) -> Option<DocumentSymbolResponse> {
         let mut conversations = outline::outline(self.buffer.document()?, self.buffer.text());
         conversations.retain(|items| !items.is_empty());
         let is_one = conversations.len() == 1;
         let mut symbols = Vec::new();
         for (index, items) in conversations.into_iter().enumerate() {
-            let extent = items
-                .iter()
-                .map(|item| item.span)
-                .reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)))?;
+            let extent = items.iter().map(|item| item.span).reduce(Span::join)?;
             let heading = outline::Item {
                 label: format!("conversation {}", index + 1),
                 span: extent,

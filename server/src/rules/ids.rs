@@ -9,7 +9,8 @@ use crate::display::quote;
 use crate::edit::Op;
 use crate::finding::{Finding, Fix, Severity};
 use crate::knowledge::blocks::BlockKind;
-use crate::summary::Word;
+use crate::knowledge::fields;
+use crate::summary::{Flags, Traits, Word};
 use crate::text::Span;
 
 rules! {
@@ -31,13 +32,34 @@ rules! {
         {"role": "user", "content": [
           {"type": "tool_result", "tool_use_id": "call_0", "content": "Rain."},
           {"type": "tool_result", "tool_use_id": "«call_0¦call_1»", "content": "Clearing."}
-        ]}"#);
+                ]}"#);
+
+    /// A call's id has a character other than a letter, a digit, `_` or `-`.
+    ///
+    /// Ids such as `functions.Bash:0` come from another vendor's model, and fail after a switch to Claude.
+    /// The fix respells the id in the call and in its results.
+    INVALID_TOOL_USE_ID: "invalid-tool-use-id", Error,
+    api_errors: ["tool_use.id: string should match pattern", "tool_use_id: string should match pattern"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "«functions.weather:0¦weather_0»", "name": "weather", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "«functions.weather:0¦weather_0»", "content": "Rain."}]}"#);
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let calls = &conversation.pairing().calls;
     let mut renamer = None;
     for (index, call) in calls.iter().enumerate() {
+        if conversation.traits.contains(Traits::INVALID_ID)
+            && call.block.kind == BlockKind::Call
+            && call.block.is(Flags::INVALID_ID)
+        {
+            found.push(invalid(
+                conversation,
+                index,
+                renamer.get_or_insert_with(|| Renamer::new(conversation)),
+            ));
+            continue;
+        }
         let Some(twin) = call.twin.map(|twin| &calls[twin as usize]) else { continue };
         if twin.turn == call.turn || call.block.kind == BlockKind::Call {
             let renamer = renamer.get_or_insert_with(|| Renamer::new(conversation));
@@ -46,11 +68,21 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     }
 }
 
+fn invalid(conversation: &Conversation, index: usize, renamer: &mut Renamer) -> Finding {
+    let call = &conversation.pairing().calls[index];
+    let id = conversation.string(call.block.id_span());
+    let (new_id, ops) = renamer.rename(index, call, &fields::to_identifier(&id, "call"));
+    INVALID_TOOL_USE_ID
+        .at(call.block.id_span(), format!("The id {} must be letters, digits, `_` and `-`.", quote(&id)))
+        .fix(Fix::safe(format!("Respell it as {}, in its results too", quote(&new_id)), ops))
+}
+
 fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &mut Renamer) -> Finding {
     let call = &conversation.pairing().calls[index];
     let id = conversation.string(call.block.id_span());
     let in_one_turn = twin.turn == call.turn;
-    let fix = if in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block) {
+    let is_copy = in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block);
+    let fix = if is_copy {
         Fix::risky("Remove the copy of the call", conversation.remove_blocks(&[call.block]))
     } else {
         let (new_id, ops) = renamer.rename(index, call, &id);
@@ -60,6 +92,7 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let finding = DUPLICATE_TOOL_USE_ID
         .at(call.block.id_span(), format!("Another call in {place} has the id {}.", quote(&id)))
         .severity(Severity::error_if(in_one_turn))
+        .variant(if is_copy { "copy" } else { "" })
         .related(twin.block.id_span(), "the earlier call")
         .fix(fix);
     if in_one_turn { finding } else { finding.effect("The API may reject this.") }

@@ -4,6 +4,7 @@
 //! summaries, and runs after every edit.
 
 mod agents;
+mod content;
 mod domains;
 mod example;
 mod ids;
@@ -16,6 +17,8 @@ mod roles;
 mod rule;
 mod server_calls;
 pub mod syntax;
+mod thinking_blocks;
+pub mod transcripts;
 mod web_tools;
 
 pub use example::Example;
@@ -25,6 +28,7 @@ use rule::{REJECTED, rules};
 use crate::conversation::{Conversation, Origin};
 use crate::finding::Finding;
 use crate::json::Node;
+use crate::knowledge::blocks::BlockKind;
 use crate::options::Options;
 use crate::summary::{Head, Message};
 
@@ -42,8 +46,18 @@ pub static GROUPS: &[Group] = &[
         modules: &[results::RULES, result_order::RULES, ids::RULES, roles::RULES, responses::RULES],
     },
     Group { name: "server-tools", title: "Server tools", modules: &[server_calls::RULES, web_tools::RULES] },
+    Group {
+        name: "messages",
+        title: "Messages and content",
+        modules: &[content::RULES, thinking_blocks::RULES],
+    },
     Group { name: "tools", title: "Tool definitions", modules: &[parallel_flag::RULES] },
     Group { name: "domains", title: "Domain filters", modules: &[domains::RULES, agents::RULES] },
+    Group {
+        name: "transcripts",
+        title: "Claude Code transcripts",
+        modules: &[transcripts::chain::RULES, transcripts::effects::RULES],
+    },
     Group { name: "mcp", title: "MCP configs", modules: &[mcp::RULES] },
     Group { name: "syntax", title: "Syntax and limits", modules: &[syntax::RULES] },
 ];
@@ -67,11 +81,31 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
     })
 }
 
+/// Whether the API's answer to this fault is the one that Claude Code calls "tool use concurrency issues".
+pub fn is_about_pairing(rule: &Rule) -> bool {
+    let server_side =
+        [&server_calls::UNRESOLVED_SERVER_TOOL_USE, &server_calls::UNEXPECTED_SERVER_TOOL_RESULT];
+    results::RULES.contains(&rule)
+        || server_side.contains(&rule)
+        || [&result_order::TEXT_BEFORE_RESULT, &ids::DUPLICATE_TOOL_USE_ID].contains(&rule)
+}
+
+/// Whether other vendors' compatible endpoints are known to accept this.
+pub fn is_first_party_only(rule: &Rule) -> bool {
+    [&ids::INVALID_TOOL_USE_ID, &thinking_blocks::MISSING_THINKING_SIGNATURE].contains(&rule)
+}
+
 /// The faults of one message that its own text shows.
 pub fn inspect_message(node: Node, message: &Message, options: &Options) -> Vec<Finding> {
     let mut found = Vec::new();
     syntax::inspect_message(node, &mut found);
-    responses::inspect(node, message, options, &mut found);
+    responses::inspect(node, message, &mut found);
+    for (block, summary) in node.list("content").zip(&message.blocks) {
+        if summary.kind == BlockKind::Result {
+            found.extend(responses::unmarked_failure(block, options));
+            content::inspect_result(block, &mut found);
+        }
+    }
     found
 }
 
@@ -95,4 +129,6 @@ pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>)
     results::check(conversation, found);
     result_order::check(conversation, found);
     server_calls::check(conversation, found);
+    content::check(conversation, found);
+    thinking_blocks::check(conversation, found);
 }

@@ -36,11 +36,7 @@ rules! {
         }"#);
 }
 
-pub fn inspect(node: Node, message: &Message, options: &Options, found: &mut Vec<Finding>) {
-    if message.traits.contains(Traits::RESULT) {
-        let results = node.list("content").filter(|block| block.tag() == Some("tool_result"));
-        found.extend(results.filter_map(|result| unmarked_failure(result, options)));
-    }
+pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.traits.contains(Traits::CALL | Traits::EXTRA_KEYS)
         && let Some(reason) = node.get("stop_reason").filter(|reason| reason.as_str() == Some("pause_turn"))
     {
@@ -57,7 +53,7 @@ fn opening_text(result: Node<'_>) -> Option<&str> {
     content.as_str().or_else(|| content.items().next()?.string("text"))
 }
 
-fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
+pub fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
     let reads_as_failure =
         opening_text(result).is_some_and(|text| text.trim_start().starts_with("<tool_use_error>"));
     let id = result.get("tool_use_id").filter(|_| reads_as_failure || !options.failed_calls.is_empty())?;
@@ -71,7 +67,7 @@ fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
     let fix = match status {
         Some(status) => Fix::risky("Set the status to `failed`", [Op::set_string(status.span(), "failed")]),
         None if result.field("content").is_none_or(Node::is_empty) => {
-            let (flag, text) = (Piece::literal(true), Piece::string("The call failed."));
+            let (flag, text) = (Piece::literal(true), Piece::string(super::content::FAILURE_NOTE));
             let mut ops = Vec::new();
             let mut added = Vec::new();
             for (key, piece) in [("content", text), ("is_error", flag)] {

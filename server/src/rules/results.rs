@@ -122,9 +122,9 @@ fn is_provably_orphaned(conversation: &Conversation, answer: &Answer) -> bool {
     let turn = answer.turn as usize;
     let previous = conversation.turn_before(turn);
     let may_follow_unseen_call = conversation.traits.contains(Traits::ASYNC);
-    let has_unseen_calls = conversation.continues_thread() || conversation.traits.contains(Traits::GAP);
+    let has_unseen_calls = conversation.starts_midway || conversation.traits.contains(Traits::GAP);
     let may_be_unseen = match previous {
-        None => conversation.continues_thread(),
+        None => conversation.starts_midway,
         Some(previous) => conversation.is_unreadable(previous) || has_unseen_calls && may_follow_unseen_call,
     };
     conversation.turns[turn].role == Role::User && !may_be_unseen
@@ -179,6 +179,7 @@ fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Findi
             call.block.id_span(),
             format!("Call {id} has no result in the next turn: its result is {distance}."),
         )
+        .variant("strayed")
         .related(answer.block.id_span(), "its result")
         .fix(Fix::new(grade, "Move the result behind its call", ops))
 }
@@ -237,7 +238,9 @@ fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option
     };
     let finding = finding.related(first.block.id_span(), "the first result");
     Some(if conversation.is_copy(first.block, result) {
-        finding.fix(Fix::risky("Remove the copy", conversation.remove_blocks(&[result])))
+        finding
+            .variant(if first.turn == answer.turn { "copy" } else { "" })
+            .fix(Fix::risky("Remove the copy", conversation.remove_blocks(&[result])))
     } else {
         finding.fixes(keep_or_remove(conversation, result))
     })

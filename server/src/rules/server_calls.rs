@@ -138,14 +138,17 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let mut pending = Vec::new();
     for call in pairing.calls.iter().filter(|call| is_unfinished(call) && last_gap < Some(call.block.entry)) {
         match prompts.get(prompts.partition_point(|&prompt| prompt <= call.turn as usize)) {
+            _ if conversation.is_merged() && conversation.is_unreadable(call.turn as usize) => {}
             _ if explained.contains(&call.turn) || usurped.contains(&call.block.id.hash) => {}
             Some(&prompt) => found.push(unresolved(conversation, call, prompt)),
             None => pending.push(call),
         }
     }
     for answer in &pairing.answers {
-        let may_have_unseen_call =
-            conversation.continues_thread() || first_gap.is_some_and(|gap| gap < answer.block.entry);
+        let turn = answer.turn as usize;
+        let may_have_unseen_call = conversation.starts_midway && turn < 2
+            || conversation.is_merged() && conversation.is_unreadable(turn)
+            || first_gap.is_some_and(|gap| gap < answer.block.entry);
         match (answer.verdict, answer.block.kind) {
             _ if answer.block.known.is_none() || answer.block.is(Flags::MISPLACED) => {}
             (Verdict::Usurps, _) => found.extend(usurper(conversation, answer)),
@@ -184,6 +187,7 @@ pub fn blocker_of<'c>(conversation: &'c Conversation, user_turn: usize) -> Optio
     let is_mixed =
         traits.contains(Traits::CALL) && traits.intersects(Traits::SERVER | Traits::CALLED_FROM_CODE);
     if !is_mixed
+        || conversation.is_merged()
         || !conversation.turns[user_turn].traits.contains(Traits::RESULT)
         || conversation.is_unreadable(turn)
     {

@@ -4,7 +4,7 @@ use super::{Example, rules};
 use crate::display::quote;
 use crate::edit::Op;
 use crate::finding::{Finding, Fix};
-use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError};
+use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
 use crate::text::{MAX_FILE_BYTES, Span};
 
 rules! {
@@ -25,6 +25,15 @@ rules! {
     example: Example::fields(r#"
         «"max_tokens": 8192,¦»
         "max_tokens": 1024"#);
+
+    /// A string has a `\uD800` to `\uDFFF` escape without its other half.
+    ///
+    /// Cutting text by UTF-16 units, as JavaScript's `slice` does, leaves half an emoji. The fix writes U+FFFD.
+    LONE_SURROGATE: "lone-surrogate", Error,
+    api_errors: ["no low surrogate in string", "invalid high surrogate in string", "surrogates not allowed", "lone leading surrogate"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": "Yes \ud83c«¦\udf27»"},
+        {"role": "user", "content": "Thanks."}"#);
 
     /// The file is larger than 2 GiB, or nested more than 512 deep.
     ///
@@ -51,6 +60,7 @@ pub fn too_large() -> Finding {
 
 pub fn inspect_message(message: Node, found: &mut Vec<Finding>) {
     duplicate_keys(message, found);
+    lone_surrogates(message, found);
     for block in message.list("content") {
         duplicate_keys(block, found);
     }
@@ -60,6 +70,19 @@ pub fn inspect_head(root: Node, found: &mut Vec<Finding>) {
     duplicate_keys(root, found);
     for (_, value) in root.members().filter(|(key, _)| *key != "messages") {
         value.descendants().for_each(|node| duplicate_keys(node, found));
+        lone_surrogates(value, found);
+    }
+}
+
+fn lone_surrogates(node: Node, found: &mut Vec<Finding>) {
+    let all = &node.tree().lone_surrogates;
+    let until = |offset| all.partition_point(|escape| escape.start < offset);
+    for &escape in &all[until(node.span().start)..until(node.span().end)] {
+        let fix =
+            Fix::risky("Replace it with U+FFFD", [Op::Rewrite(escape, surrogates::REPLACEMENT.to_owned())]);
+        found.push(
+            LONE_SURROGATE.at(escape, "This escape is half of a character.").effect(super::REJECTED).fix(fix),
+        );
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Forms, Word};
 use crate::finding::Finding;
 use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind, BlockType, Role};
+use crate::knowledge::{fields, models};
 use crate::text::Span;
 
 bitflags::bitflags! {
@@ -29,6 +30,9 @@ bitflags::bitflags! {
         const FAULTS = 1 << 11;
         /// A result with a `status`.
         const ASYNC = 1 << 12;
+        const EMPTY = 1 << 13;
+        const UNSIGNED_THINKING = 1 << 14;
+        const INVALID_ID = 1 << 15;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +48,7 @@ bitflags::bitflags! {
         const RESULT_ONLY_CONTENT = 1 << 5;
         /// It has `is_error`, or the status `failed`.
         const FAILED = 1 << 6;
+        const INVALID_ID = 1 << 7;
     }
 }
 
@@ -135,8 +140,11 @@ impl Message {
                 Some(_) => Box::new([Block::bare(content.span())]),
                 None => content.items().map(|block| message.read_block(block)).collect(),
             };
-            message.traits |=
-                if content.is_string() && !content.is_empty() { Traits::CONTENT } else { Traits::empty() };
+            message.traits |= match message.content.form {
+                Form::String | Form::List if content.is_empty() => Traits::EMPTY,
+                Form::String => Traits::CONTENT,
+                _ => Traits::empty(),
+            };
         }
         if message.role == Role::Unknown || message.content.form == Form::Other {
             message.traits |= Traits::OPAQUE;
@@ -166,7 +174,7 @@ impl Message {
         self.traits |= Traits::EXTRA_KEYS;
         match key {
             "type" if value.as_str() == Some("message") => self.traits |= Traits::RESPONSE,
-            "model" if value.as_str().is_some_and(crate::knowledge::models::is_claude) => {
+            "model" if value.as_str().is_some_and(models::is_claude) => {
                 self.forms |= Forms::CLAUDE_MODEL;
             }
             "tool_calls" | "tool_call_id" | "function_call" if !value.is_null() => {
@@ -195,8 +203,15 @@ impl Message {
             _ if block.known.is_some() => Traits::CONTENT,
             _ => Traits::OPAQUE,
         };
-        if block.flags.contains(Flags::SIGNED) && block.kind == BlockKind::Thinking {
-            self.traits |= Traits::SIGNED_THINKING;
+        if block.kind == BlockKind::Thinking {
+            self.traits |= if block.flags.contains(Flags::SIGNED) {
+                Traits::SIGNED_THINKING
+            } else {
+                Traits::UNSIGNED_THINKING
+            };
+        }
+        if block.flags.contains(Flags::INVALID_ID) {
+            self.traits |= Traits::INVALID_ID;
         }
         if block.flags.contains(Flags::HAS_STATUS) {
             self.traits |= Traits::ASYNC;
@@ -254,6 +269,9 @@ impl Block {
                 (BlockKind::Call | BlockKind::ServerCall, "id")
                 | (BlockKind::Result | BlockKind::ServerResult, "tool_use_id") => {
                     block.id = Word::read(value).unwrap_or_default();
+                    block
+                        .flags
+                        .set(Flags::INVALID_ID, value.as_str().is_some_and(|id| !fields::is_identifier(id)));
                 }
                 (BlockKind::Call | BlockKind::ServerCall, "name") => {
                     block.name = Word::read(value).unwrap_or_default()

@@ -4,10 +4,12 @@
 
 mod forms;
 mod head;
+mod line;
 mod message;
 
 pub use forms::Forms;
 pub use head::{Head, HeadKind, Tool};
+pub use line::{Line, LineFlags, LineKind};
 pub use message::{Block, Content, Flags, Form, Message, Traits};
 
 use crate::json::Node;

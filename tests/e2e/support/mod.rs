@@ -2,6 +2,7 @@ pub mod build;
 pub mod editor;
 pub mod harness;
 pub mod project;
+pub mod session;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_turnlint");
 

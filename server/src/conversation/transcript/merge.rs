@@ -1,0 +1,207 @@
+//! From lines to turns: recovering what parallel calls left off the path, and merging the lines of a reply.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Cause, Loss, Row, RowId, Transcript};
+use crate::conversation::{Conversation, Origin};
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::options::Options;
+use crate::summary::{LineFlags, LineKind, Traits};
+
+/// One reply and the user lines after it. A reply's lines may have results between them.
+#[derive(Default)]
+pub(super) struct Exchange {
+    reply: Option<u64>,
+    assistant: Vec<RowId>,
+    user: Vec<RowId>,
+    has_prompt: bool,
+}
+
+/// The message lines off the path that the client can still find.
+#[derive(Default)]
+struct OffPath {
+    by_reply: FxHashMap<u64, Vec<RowId>>,
+    by_result: FxHashMap<u64, Vec<RowId>>,
+    /// Results whose call is nowhere in the file, by the line of the path that they follow.
+    strays: FxHashMap<RowId, Vec<RowId>>,
+}
+
+fn ids(row: Row<'_>, kind: BlockKind) -> impl Iterator<Item = u64> {
+    let blocks = row.line.message.iter().flat_map(|message| &message.blocks);
+    blocks.filter(move |block| block.kind == kind).map(|block| block.id.hash)
+}
+
+impl Exchange {
+    /// Takes in a line, unless it opens the next exchange.
+    pub(super) fn accepts(&mut self, id: RowId, row: Row) -> bool {
+        let Some(message) = row.line.sent() else { return true };
+        if message.role != Role::Assistant {
+            self.has_prompt |= !message.traits.contains(Traits::RESULT) && !row.line.is(LineFlags::META);
+            self.user.push(id);
+            return true;
+        }
+        let reply = Some(row.line.reply).filter(|reply| reply.is_present()).map(|reply| reply.hash);
+        let goes_on = reply == self.reply && !self.has_prompt && (reply.is_some() || self.user.is_empty());
+        if goes_on || self.assistant.is_empty() && self.user.is_empty() {
+            self.reply = reply;
+            self.assistant.push(id);
+            return true;
+        }
+        false
+    }
+
+    pub(super) fn finish<'a>(&mut self, rows: &[Row<'a>], conversation: &mut Conversation<'a>) {
+        for side in [&mut self.assistant, &mut self.user] {
+            for (index, row) in side.drain(..).map(|id| rows[id]).enumerate() {
+                if let Some(message) = row.line.sent() {
+                    conversation.push_as(message, row.base, index > 0);
+                }
+            }
+        }
+        (self.reply, self.has_prompt) = (None, false);
+    }
+
+    fn recover(&mut self, rows: &[Row], off_path: &mut OffPath, claimed: &mut [bool]) {
+        let mut claim = |row: &RowId| !std::mem::replace(&mut claimed[*row], true);
+        if let Some(others) = self.reply.and_then(|reply| off_path.by_reply.remove(&reply)) {
+            self.assistant.extend(others.into_iter().filter(&mut claim));
+            self.assistant.sort_unstable();
+        }
+        let calls = || self.assistant.iter().flat_map(|&row| ids(rows[row], BlockKind::Call));
+        if off_path.by_result.is_empty() || !calls().any(|id| off_path.by_result.contains_key(&id)) {
+            return;
+        }
+        let answered: FxHashSet<_> =
+            self.user.iter().flat_map(|&row| ids(rows[row], BlockKind::Result)).collect();
+        let unanswered = calls().filter(|id| !answered.contains(id));
+        // An id can be used again, so the result written after this reply began is preferred.
+        let began = self.assistant[0];
+        let found = unanswered.filter_map(|id| {
+            let results = off_path.by_result.get(&id)?;
+            results.get(results.partition_point(|&row| row < began)).or(results.last()).copied()
+        });
+        let found: Vec<_> = found.filter(claim).collect();
+        let has_result = |row: &&RowId| ids(rows[**row], BlockKind::Result).next().is_some();
+        let results = self.user.iter().take_while(has_result).count();
+        self.user.splice(results..results, found);
+        let run = self.user.iter().take_while(has_result).count();
+        self.user[..run].sort_unstable();
+    }
+}
+
+impl<'a> Transcript<'a> {
+    /// Visits the conversation that resumes, and then each stretch of lines that is not loaded.
+    pub fn for_each<'t>(&'t self, options: &'t Options, mut visit: impl FnMut(&Conversation)) {
+        let mut claimed: Vec<_> = self.depths.iter().map(Option::is_some).collect();
+        let is_left = |claimed: &[bool], row: RowId| {
+            !claimed[row] && self.rows[row].line.sent().is_some() && self.is_current(row)
+        };
+        let left: Vec<_> = (0..self.rows.len()).filter(|&row| is_left(&claimed, row)).collect();
+        // What a compaction leaves behind is discarded.
+        let boundary = self.boundary.filter(|&boundary| self.depths[boundary].is_some());
+        let (discarded, findable) = left.split_at(left.partition_point(|&row| Some(row) < boundary));
+
+        let mut off_path = self.off_path(findable);
+        off_path.strays = self.strays(findable);
+        let mut live = self.merge(&self.path, Origin::Resumed, options, &mut off_path, &mut claimed);
+        self.mark_unreadable(&mut live);
+        visit(&live);
+
+        let mut off_path = self.off_path(&[discarded, findable].concat());
+        for &leaf in left.iter().rev() {
+            let unclaimed = |&row: &RowId| !std::mem::replace(&mut claimed[row], true);
+            let above = |&row: &RowId| {
+                self.find(self.rows[row].line.parent)
+                    .filter(|_| self.rows[row].line.kind != LineKind::Boundary)
+            };
+            let mut path: Vec<_> = std::iter::successors(Some(leaf), above).take_while(unclaimed).collect();
+            if !path.is_empty() {
+                path.reverse();
+                visit(&self.merge(&path, Origin::Unloaded, options, &mut off_path, &mut claimed));
+            }
+        }
+    }
+
+    fn off_path(&self, rows: &[RowId]) -> OffPath {
+        let mut off_path = OffPath::default();
+        for &row in rows {
+            let line = self.rows[row].line;
+            if line.reply.is_present() {
+                off_path.by_reply.entry(line.reply.hash).or_default().push(row);
+            }
+            for id in ids(self.rows[row], BlockKind::Result) {
+                off_path.by_result.entry(id).or_default().push(row);
+            }
+        }
+        off_path
+    }
+
+    fn strays(&self, off_path: &[RowId]) -> FxHashMap<RowId, Vec<RowId>> {
+        let mut strays: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut calls = None;
+        for &row in off_path {
+            let parent = self.parent_of(row);
+            let Some(id) = ids(self.rows[row], BlockKind::Result).next() else { continue };
+            if parent.is_some_and(|parent| {
+                self.depths[parent].is_none()
+                    || ids(self.rows[parent], BlockKind::Call).any(|call| call == id)
+            }) {
+                continue;
+            }
+            let calls: &FxHashSet<_> = calls
+                .get_or_insert_with(|| self.rows.iter().flat_map(|&row| ids(row, BlockKind::Call)).collect());
+            // Far from the path, a line with no parent is more likely on a dead branch.
+            const NEARBY: usize = 32;
+            let before = (0..row).rev().take(NEARBY).find(|&earlier| self.depths[earlier].is_some());
+            if let Some(before) = parent.or(before).filter(|_| !calls.contains(&id) && self.is_main(row)) {
+                strays.entry(before).or_default().push(row);
+            }
+        }
+        strays
+    }
+
+    fn merge<'t>(
+        &'t self,
+        path: &[RowId],
+        origin: Origin,
+        options: &'t Options,
+        off_path: &mut OffPath,
+        claimed: &mut [bool],
+    ) -> Conversation<'t> {
+        let mut conversation = Conversation::new(self.text, options, origin, path.len());
+        conversation.transcript = Some(self);
+        let root = path.first().map(|&root| self.rows[root].line);
+        conversation.starts_midway =
+            root.is_some_and(|root| root.parent.is_present() && root.kind != LineKind::Boundary);
+        let mut exchange = Exchange::default();
+        for &row in path {
+            if !exchange.accepts(row, self.rows[row]) {
+                exchange.recover(&self.rows, off_path, claimed);
+                exchange.finish(&self.rows, &mut conversation);
+                exchange.accepts(row, self.rows[row]);
+            }
+            for stray in (!off_path.strays.is_empty())
+                .then(|| off_path.strays.remove(&row))
+                .flatten()
+                .unwrap_or_default()
+            {
+                claimed[stray] = true;
+                exchange.user.push(stray);
+            }
+        }
+        exchange.recover(&self.rows, off_path, claimed);
+        exchange.finish(&self.rows, &mut conversation);
+        conversation
+    }
+
+    /// A break or a torn line is the one finding there: pairing beside it would only repeat it.
+    fn mark_unreadable(&self, live: &mut Conversation) {
+        let lossy = self
+            .breaks
+            .iter()
+            .filter(|fault| fault.loss != Loss::Bridged && !matches!(fault.cause, Cause::Torn(_)));
+        let offsets =
+            lossy.map(|fault| self.rows[fault.row].base).chain(self.torn.iter().map(|torn| torn.span.start));
+        live.blur_around(offsets.collect());
+    }
+}

@@ -1,0 +1,232 @@
+//! Claude Code transcripts: a tree of fragments, from which the client rebuilds one conversation.
+
+mod capture;
+mod merge;
+mod repair;
+mod walk;
+
+use std::cell::OnceCell;
+
+pub use capture::for_each_lane;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use walk::{Break, Cause, Loss};
+
+use super::{Conversation, Origin};
+use crate::document::{Body, Broken, Document};
+use crate::json::Tree;
+use crate::knowledge::resume::Version;
+use crate::summary::{Line, LineFlags, LineKind, Word};
+use crate::text::{Span, Text};
+
+/// An index into `Transcript::rows`.
+pub type RowId = usize;
+
+/// A line, with the offset that its spans count from.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub line: &'a Line,
+    pub base: u32,
+}
+
+/// A line that does not parse.
+#[derive(Clone, Copy)]
+pub struct TornRow<'a> {
+    pub broken: &'a Broken,
+    /// The whole line, with its line break.
+    pub span: Span,
+}
+
+pub struct Transcript<'a> {
+    text: Text<'a>,
+    pub rows: Vec<Row<'a>>,
+    pub torn: Vec<TornRow<'a>>,
+    /// A line by the newest client in the file, whose behaviour decides what a fault does.
+    pub newest: Option<RowId>,
+    /// The lines that the client follows, from the root to the leaf, as they would be once `breaks` are mended.
+    pub path: Vec<RowId>,
+    /// From the leaf towards the root.
+    pub breaks: Vec<Break>,
+    /// The last compaction.
+    pub boundary: Option<RowId>,
+    /// The lines that it carries over and that the file lacks.
+    pub missing_preserved: Vec<Word>,
+    /// The `last-prompt` that decides which branch resumes.
+    pub pointer: Option<RowId>,
+    /// Where a uuid repeats, the later line wins.
+    by_uuid: FxHashMap<u64, u32>,
+    /// Parents that the compaction changes.
+    moved: FxHashMap<RowId, RowId>,
+    is_subagent_file: bool,
+    /// Each row's place in `path`.
+    depths: Vec<Option<u32>>,
+    mentions: OnceCell<repair::Mentions>,
+}
+
+impl Row<'_> {
+    pub fn place(self, span: Span) -> Span {
+        span.shifted(self.base)
+    }
+}
+
+impl<'a> Transcript<'a> {
+    pub fn read(document: &'a Document, text: Text<'a>) -> Transcript<'a> {
+        let capacity = document.units().len();
+        let mut transcript = Transcript {
+            text,
+            rows: Vec::with_capacity(capacity),
+            torn: Vec::new(),
+            newest: None,
+            path: Vec::new(),
+            breaks: Vec::new(),
+            boundary: None,
+            missing_preserved: Vec::new(),
+            pointer: None,
+            by_uuid: FxHashMap::with_capacity_and_hasher(capacity, Default::default()),
+            moved: FxHashMap::default(),
+            is_subagent_file: true,
+            depths: Vec::new(),
+            mentions: OnceCell::new(),
+        };
+        let (mut newest, mut boundaries) = (None, [None; 2]);
+        for (index, (base, unit)) in document.units().enumerate() {
+            let id = transcript.rows.len();
+            match &unit.body {
+                Body::Broken(broken) => {
+                    transcript.torn.push(TornRow { broken, span: document.span_of_unit(index) })
+                }
+                Body::Line(line) => {
+                    transcript.rows.push(Row { line, base });
+                    if line.uuid.is_present() {
+                        transcript.by_uuid.insert(line.uuid.hash, id as u32);
+                    }
+                    if line.version > newest {
+                        (newest, transcript.newest) = (line.version, Some(id));
+                    }
+                    match line.kind {
+                        LineKind::Message => transcript.is_subagent_file &= line.is(LineFlags::SIDECHAIN),
+                        LineKind::Boundary => {
+                            boundaries[usize::from(line.is(LineFlags::SIDECHAIN))] = Some(id)
+                        }
+                        LineKind::Pointer if line.mention.is_present() => transcript.pointer = Some(id),
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        transcript.boundary =
+            if transcript.is_subagent_file { boundaries[0].max(boundaries[1]) } else { boundaries[0] };
+        transcript.pointer = transcript
+            .pointer
+            .filter(|&pointer| Some(pointer) > transcript.boundary && transcript.client() >= Version::MENDS);
+        transcript.carry_over();
+        transcript.walk();
+        transcript
+    }
+
+    pub fn client(&self) -> Version {
+        self.newest.and_then(|row| self.rows[row].line.version).unwrap_or(Version::NEWEST_KNOWN)
+    }
+
+    pub fn find(&self, uuid: Word) -> Option<RowId> {
+        self.by_uuid.get(&uuid.hash).filter(|_| uuid.is_present()).map(|&row| row as usize)
+    }
+
+    /// The last row that starts at or before `offset`.
+    pub fn row_at(&self, offset: u32) -> Option<RowId> {
+        self.rows.partition_point(|row| row.base <= offset).checked_sub(1)
+    }
+
+    /// A node of the main conversation that no later line with its uuid replaces.
+    pub fn is_main(&self, row: RowId) -> bool {
+        let line = self.rows[row].line;
+        line.is_node() && (self.is_subagent_file || !line.is(LineFlags::SIDECHAIN)) && self.is_current(row)
+    }
+
+    fn is_current(&self, row: RowId) -> bool {
+        self.find(self.rows[row].line.uuid).is_none_or(|current| current == row)
+    }
+
+    fn parent_of(&self, row: RowId) -> Option<RowId> {
+        self.moved.get(&row).copied().or_else(|| self.find(self.rows[row].line.parent))
+    }
+
+    /// The string at a span of a row.
+    pub fn string(&self, row: RowId, span: Span) -> String {
+        Tree::string(&self.text.slice(self.rows[row].place(span)))
+    }
+
+    /// The model of the last reply.
+    pub fn model(&self) -> Option<String> {
+        let row = self.path.iter().copied().rfind(|&row| !self.rows[row].line.model.is_empty())?;
+        Some(self.string(row, self.rows[row].line.model))
+    }
+
+    /// Hangs the lines that the last compaction preserves under its anchor, as the client does in memory.
+    fn carry_over(&mut self) {
+        let Some(boundary) = self.boundary else { return };
+        let Some(preserved) = self.rows[boundary].line.preserved.as_deref() else { return };
+        let named = preserved.list.as_deref().unwrap_or(&preserved.ends);
+        self.missing_preserved =
+            named.iter().copied().filter(|&uuid| uuid.is_present() && self.find(uuid).is_none()).collect();
+        let kept: Option<Vec<_>> = match &preserved.list {
+            Some(list) => list.iter().map(|&uuid| self.find(uuid)).collect(),
+            None => self.segment(preserved.ends),
+        };
+        let (Some(kept @ [.., last]), Some(anchor)) = (kept.as_deref(), self.find(preserved.anchor)) else {
+            return;
+        };
+        let children = (boundary..self.rows.len())
+            .filter(|&row| self.rows[row].line.parent.hash == preserved.anchor.hash);
+        let mut moved: FxHashMap<_, _> = children.map(|child| (child, *last)).collect();
+        moved.extend(kept.iter().copied().zip([anchor].into_iter().chain(kept.iter().copied())));
+        self.moved = moved;
+    }
+
+    fn segment(&self, [head, tail]: [Word; 2]) -> Option<Vec<RowId>> {
+        let head = self.find(head)?;
+        let upwards =
+            || std::iter::successors(self.find(tail), |&row| self.parent_of(row)).take(self.rows.len());
+        let mut rows: Vec<_> = upwards().take(upwards().position(|row| row == head)? + 1).collect();
+        rows.reverse();
+        Some(rows)
+    }
+
+    /// The uuids of the messages that the client really loads, breaks and all.
+    pub fn loaded(&self, live: &Conversation) -> FxHashSet<u64> {
+        let (mut start, mut end) = (0, u32::MAX);
+        for fault in &self.breaks {
+            let depth = self.depths[fault.row].unwrap_or_default();
+            match fault.loss {
+                Loss::Earlier => start = start.max(depth),
+                Loss::Later => end = end.min(depth),
+                Loss::Bridged => {}
+            }
+        }
+        // A line off the path is loaded with the one before it.
+        let mut depth = 0;
+        let is_loaded = |row: &RowId| {
+            depth = self.depths[*row].unwrap_or(depth);
+            (start..end).contains(&depth)
+        };
+        let rows = live.entries.iter().filter_map(|entry| self.row_at(entry.base));
+        rows.filter(is_loaded).map(|row| self.rows[row].line.uuid.hash).collect()
+    }
+}
+
+/// Whether every message that one text of a transcript loads is loaded from another too, unless it was removed.
+pub fn keeps_history(before: (&Document, Text), after: (&Document, Text)) -> bool {
+    let survey = |(document, text): (&Document, Text)| {
+        let mut found = (FxHashSet::default(), FxHashSet::default());
+        super::for_each(document, text, |conversation| {
+            if let Some(transcript) =
+                conversation.transcript.filter(|_| conversation.origin == Origin::Resumed)
+            {
+                found = (transcript.loaded(conversation), transcript.by_uuid.keys().copied().collect());
+            }
+        });
+        found
+    };
+    let ((was_loaded, _), (is_loaded, exists)) = (survey(before), survey(after));
+    was_loaded.iter().all(|uuid| is_loaded.contains(uuid) || !exists.is_empty() && !exists.contains(uuid))
+}

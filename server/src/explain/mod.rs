@@ -1,0 +1,215 @@
+//! From the text of an API error to its fault, and to its place in a file.
+
+mod pasted;
+
+use pasted::Pasted;
+
+use crate::conversation::{self, Conversation, Origin};
+use crate::display::quote;
+use crate::document::Document;
+use crate::finding::{Finding, Severity};
+use crate::knowledge::blocks::Role;
+use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
+use crate::rules::{self, Rule, transcripts};
+use crate::secrets;
+use crate::summary::{LineFlags, Traits};
+use crate::text::{Span, Text};
+
+pub struct Explanation {
+    /// What the error means.
+    pub verdict: String,
+    pub places: Vec<Place>,
+    /// Whether the error is known and, if it has a place in the given file, that place was found.
+    pub is_complete: bool,
+}
+
+pub struct Place {
+    pub span: Span,
+    pub note: String,
+}
+
+pub struct File<'a> {
+    pub document: &'a Document,
+    pub text: Text<'a>,
+    pub findings: &'a [Finding],
+}
+
+/// What the error points to in one conversation.
+#[derive(Default)]
+struct Clues {
+    /// Each place where a quoted id stands.
+    ids: Vec<Span>,
+    /// The turn or tool at the quoted index, and then its neighbours.
+    indexed: Vec<Span>,
+}
+
+pub fn explain(error: &str, file: Option<File>) -> Explanation {
+    let pasted = Pasted::new(error);
+    let is_client_wording = CLIENT_WORDINGS.iter().any(|wording| pasted.says(wording));
+    let suspects = suspects(&pasted, is_client_wording);
+    let unseen = UNSEEN_FAULTS.iter().find(|(phrases, _)| phrases.iter().any(|phrase| pasted.says(phrase)));
+    let mut verdict = match (&suspects[..], unseen) {
+        _ if is_client_wording => {
+            "This is Claude Code's wording for a call, a result or a thinking block that is out of place in the history.".to_owned()
+        }
+        ([], Some((_, meaning))) => return Explanation { verdict: (*meaning).to_owned(), places: Vec::new(), is_complete: true },
+        ([], None) => "This is not an error that turnlint knows as a fault in a request or its history.".to_owned(),
+        ([rule], _) => format!("This is {}: {}", rule.code, rule.summary()),
+        (several, _) => {
+            let lines = several.iter().map(|rule| format!("\n  {}: {}", rule.code, rule.summary()));
+            format!("The API words several faults this way:{}", lines.collect::<String>())
+        }
+    };
+    let Some(file) = file else {
+        return Explanation { verdict, places: Vec::new(), is_complete: !suspects.is_empty() };
+    };
+    let clues = Clues::gather(&pasted, &file);
+    let mut places = Vec::new();
+    let culprit = clues.culprit(&file, &suspects);
+    if let Some(finding) = culprit {
+        verdict = format!("This is {}: {}", finding.rule.code, finding.rule.summary());
+        let note = format!("{}[{}] {}", finding.severity.name(), finding.rule.code, finding.message());
+        places.push(Place { span: finding.span, note });
+    } else {
+        verdict += "\nturnlint finds no such fault in this file.";
+        verdict.extend(unseen.map(|(_, meaning)| format!(" {meaning}")));
+        let named = clues.ids.first().or(clues.indexed.first());
+        places.extend(named.map(|&span| Place { span, note: "the place that the error names".to_owned() }));
+    }
+    if !pasted.ids().is_empty() && clues.ids.is_empty() {
+        verdict +=
+            "\nThe id that the error quotes is not in this file, so it may come from another conversation.";
+    }
+    conversation::for_each(file.document, file.text, |conversation| {
+        if conversation.origin == Origin::Resumed {
+            places.extend(rewind(conversation, culprit));
+        }
+    });
+    Explanation { verdict, places, is_complete: culprit.is_some() }
+}
+
+/// The rules whose wording the error has. The longest phrase that matches is the most telling.
+fn suspects(pasted: &Pasted, is_client_wording: bool) -> Vec<&'static Rule> {
+    if is_client_wording {
+        return rules::all()
+            .filter(|rule| rules::is_about_pairing(rule) || rule.code == "missing-thinking-signature")
+            .collect();
+    }
+    let longest = |rule: &Rule| {
+        rule.api_errors.iter().filter(|phrase| pasted.says(phrase)).map(|phrase| phrase.len()).max()
+    };
+    let mut matching: Vec<_> = rules::all().filter(|rule| longest(rule).is_some()).collect();
+    matching.sort_by_key(|rule| std::cmp::Reverse(longest(rule)));
+    matching
+}
+
+impl Clues {
+    fn gather(pasted: &Pasted, file: &File) -> Clues {
+        let (mut clues, quoted) = (Clues::default(), pasted.ids());
+        // An id may run on into the next word, so the longest one in the file that it starts with is meant.
+        let mut best = vec![(0, Vec::new()); quoted.len()];
+        conversation::for_each(file.document, file.text, |conversation| {
+            let pairing = conversation.pairing();
+            let blocks = pairing
+                .calls
+                .iter()
+                .map(|call| call.block)
+                .chain(pairing.answers.iter().map(|answer| answer.block));
+            for span in blocks.map(|block| block.id_span()).filter(|_| !quoted.is_empty()) {
+                let id = conversation.string(span);
+                let ends_well = |rest: &str| {
+                    rest.is_empty() || id.len() >= 8 || rest.to_lowercase().starts_with("wasfound")
+                };
+                for (_, (length, spans)) in quoted
+                    .iter()
+                    .zip(&mut best)
+                    .filter(|(word, _)| word.strip_prefix(&id).is_some_and(ends_well))
+                {
+                    if id.len() > *length {
+                        (*length, *spans) = (id.len(), Vec::new());
+                    }
+                    spans.extend((id.len() == *length).then_some(span));
+                }
+            }
+            if let Some((list, index)) = pasted.path().filter(|_| conversation.origin != Origin::Unloaded) {
+                clues.indexed.extend(indexed(conversation, list, index));
+            }
+        });
+        clues.ids = best.into_iter().flat_map(|(_, spans)| spans).collect();
+        clues
+    }
+
+    /// An id is trusted over an index, which a client's own messages and joining can shift.
+    fn culprit<'f>(&self, file: &File<'f>, suspects: &[&Rule]) -> Option<&'f Finding> {
+        let spans =
+            |finding: &'f Finding| finding.related.iter().map(|related| related.span).chain([finding.span]);
+        let names_id = |finding: &&'f Finding| spans(finding).any(|span| self.ids.contains(&span));
+        let rank = |finding: &&'f Finding| {
+            let place = self.indexed.iter().position(|turn| turn.contains(finding.span));
+            let distance = self.indexed.first().map(|turn| turn.start.abs_diff(finding.span.start));
+            let wording = suspects.iter().position(|rule| *rule == finding.rule);
+            (
+                finding.severity == Severity::Hint,
+                place.unwrap_or(usize::MAX),
+                distance,
+                std::cmp::Reverse(finding.severity),
+                wording,
+            )
+        };
+        let is_suspect = |finding: &&Finding| suspects.contains(&finding.rule);
+        let is_about_ids = |finding: &&Finding| is_suspect(finding) || rules::is_about_pairing(finding.rule);
+        let by_id = file.findings.iter().filter(is_about_ids).filter(names_id).min_by_key(rank);
+        // Where the id is in the file and sound, a fault elsewhere is not the one that the error is about.
+        by_id.or_else(|| {
+            file.findings.iter().filter(is_suspect).filter(|_| self.ids.is_empty()).min_by_key(rank)
+        })
+    }
+}
+
+fn indexed(conversation: &Conversation, list: &str, index: usize) -> Vec<Span> {
+    if list == "tools" {
+        let tool = conversation.head.and_then(|head| head.tools.get(index));
+        return tool.and_then(|tool| conversation.in_head(tool.span)).into_iter().collect();
+    }
+    let extent = |turn: usize| {
+        let entries = conversation.turns.get(turn)?.entries.clone();
+        entries.map(|entry| conversation.entries[entry as usize].span()).reduce(Span::join)
+    };
+    [index, index.wrapping_sub(1), index + 1].into_iter().map_while(extent).collect()
+}
+
+/// The prompt that began the broken turn. With no finding, that is the last turn with calls before a recorded 400.
+fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
+    let Some(transcript) = live.transcript else { return Vec::new() };
+    let entry_before = |offset, traits| live.entries_with(traits).rfind(|(_, entry)| entry.base <= offset);
+    let recorded = transcripts::effects::last_pairing_error(transcript);
+    let suspect =
+        recorded.and_then(|offset| entry_before(offset, Traits::CALL)).map(|(_, entry)| entry.span());
+    let Some(fault) = culprit.map(|finding| finding.span).or(suspect) else { return Vec::new() };
+    let is_typed =
+        |base| transcript.row_at(base).is_some_and(|row| !transcript.rows[row].line.is(LineFlags::META));
+    let prompts: Vec<_> = (live.entries_with(Traits::CONTENT))
+        .filter(|(_, entry)| {
+            entry.message.role == Role::User
+                && !entry.message.traits.contains(Traits::RESULT)
+                && is_typed(entry.base)
+        })
+        .collect();
+    let mut places = Vec::new();
+    if culprit.is_none() {
+        places.push(Place { span: fault, note: "the last calls before the recorded error".to_owned() });
+    }
+    if let Some(number) = prompts.iter().rposition(|(_, entry)| entry.base <= fault.start) {
+        let (index, prompt) = prompts[number];
+        let words = live.blocks_of(index).find(|block| block.type_name() == "text");
+        let words = words.map(|block| {
+            live.string(if block.content.span.is_empty() { block.span() } else { block.content_span() })
+        });
+        let words = quote(&secrets::mask(words.unwrap_or_default().lines().next().unwrap_or_default()));
+        let other_way = if culprit.is_some() { "instead of a fix, " } else { "" };
+        let note =
+            format!("{other_way}/rewind to this prompt, number {} of {}: {words}", number + 1, prompts.len());
+        places.push(Place { span: prompt.content_span(), note });
+    }
+    places
+}

@@ -1,0 +1,188 @@
+//! The links that decide which lines are loaded.
+
+use crate::conversation::Conversation;
+use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
+use crate::display::count;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::knowledge::blocks::Role;
+use crate::rules::{Example, rules};
+use crate::summary::{LineFlags, Traits};
+
+rules! {
+    effect: "";
+
+    /// A line's `parentUuid` names no line, is null in the middle of the file, or closes a cycle.
+    ///
+    /// Claude Code rebuilds a conversation by following parents from the last line. Everything on the far side of
+    /// a break vanishes on resume, with no warning. Deleting a line by hand causes this. It is a hint where the
+    /// client bridges the gap, which it does from 2.1 on if the line before is at most five seconds older.
+    ///
+    /// The fix points the line at the one before it. That is a guess if a rewind happened just there.
+    BROKEN_PARENT_LINK: "broken-parent-link", Error,
+    example: Example::file("session.jsonl", r#"
+        {"type": "user", "uuid": "a", "parentUuid": null, "sessionId": "s", "message": {"role": "user", "content": "Hi."}}
+        {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Hello."}}
+        {"type": "user", "uuid": "c", "parentUuid": "«x¦b»", "sessionId": "s", "message": {"role": "user", "content": "Go on."}}"#);
+
+    /// The newest messages are on a branch that does not resume.
+    ///
+    /// The last `last-prompt` line decides which branch is loaded. After two sessions wrote to one file, or a
+    /// crash after a rewind, it can name the older one.
+    ///
+    /// Switching branches unloads the other, so the fix is offered only in the editor.
+    UNLOADED_MESSAGES: "unloaded-messages", Warning,
+    example: Example::file("session.jsonl", r#"
+        {"type": "user", "uuid": "a", "parentUuid": null, "sessionId": "s", "message": {"role": "user", "content": "Hi."}}
+        {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Old."}}
+        {"type": "assistant", "uuid": "c", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "New."}}
+        {"type": "last-prompt", "leafUuid": "«b¦c»", "sessionId": "s"}"#);
+
+    /// A compaction carries over a line that is not in the file.
+    ///
+    /// If one of the preserved lines is missing, Claude Code loads none of them. The fix takes the missing line
+    /// off the list, which brings the others back.
+    MISSING_PRESERVED_LINE: "missing-preserved-line", Error,
+    example: Example::file("session.jsonl", r#"
+        {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Kept."}}
+        {"type": "system", "subtype": "compact_boundary", "uuid": "c", "parentUuid": null, "compactMetadata": {"preservedMessages": {"anchorUuid": "d", "uuids": [«"a", ¦»"b"]}}}
+        {"type": "user", "uuid": "d", "parentUuid": "c", "sessionId": "s", "message": {"role": "user", "content": "Summary."}}"#);
+}
+
+/// Counts what a break costs, in messages as the API would see them.
+pub struct Toll<'c, 'a> {
+    pub live: &'c Conversation<'a>,
+    pub transcript: &'c Transcript<'a>,
+    /// The offset and the turn of each message line, in file order. Empty unless there is a break.
+    turns: Vec<(u32, usize)>,
+}
+
+impl<'c, 'a> Toll<'c, 'a> {
+    pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> Toll<'c, 'a> {
+        let entries = live.entries.iter().take(if transcript.breaks.is_empty() { 0 } else { usize::MAX });
+        let mut turns: Vec<_> = entries.map(|entry| (entry.base, entry.turn as usize)).collect();
+        turns.sort_unstable();
+        Toll { live, transcript, turns }
+    }
+
+    pub fn effect(&self, fault: &Break) -> (Severity, String) {
+        let at = self.turns.partition_point(|&(base, _)| base < self.transcript.rows[fault.row].base);
+        let earlier = at.checked_sub(1).map_or(0, |last| self.turns[last].1 + 1);
+        let later = self.turns.get(at).map_or(0, |&(_, turn)| self.live.turns.len() - turn);
+        let (lost, side) = match fault.loss {
+            Loss::Bridged => return (Severity::Hint, "Claude Code bridges the gap on resume.".to_owned()),
+            Loss::Earlier => (earlier, "before this"),
+            Loss::Later => (later, "from here on"),
+        };
+        match lost {
+            0 => (Severity::Hint, "No message is lost by it.".to_owned()),
+            _ => (
+                Severity::Error,
+                format!("On resume Claude Code loses the {} {side}.", count(lost, "message")),
+            ),
+        }
+    }
+
+    pub fn relink(&self, fault: &Break) -> Op {
+        self.transcript.set_parent(fault.row, self.transcript.uuid_of(fault.predecessor))
+    }
+}
+
+pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
+    found.extend(toll.transcript.breaks.iter().filter_map(|fault| broken_link(toll, fault)));
+    found.extend(unloaded(toll.live, toll.transcript));
+    missing_preserved(toll.transcript, found);
+}
+
+fn broken_link(toll: &Toll, fault: &Break) -> Option<Finding> {
+    let cause = match fault.cause {
+        Cause::Dangling => "No line has the uuid that this one names as its parent.",
+        Cause::Null => "This line has no parent, in the middle of a conversation.",
+        Cause::Cycle => "This line's parent is one of its own descendants.",
+        Cause::UnknownType => "This line's parent is of a type that Claude Code does not follow.",
+        Cause::Torn(_) => return None,
+    };
+    let (row, predecessor) = (toll.transcript.rows[fault.row], toll.transcript.rows[fault.predecessor]);
+    let span = if row.line.parent_span.is_empty() { row.line.uuid.span } else { row.line.parent_span };
+    let (severity, effect) = toll.effect(fault);
+    let finding = BROKEN_PARENT_LINK
+        .at(row.place(span), cause)
+        .severity(severity)
+        .effect(effect)
+        .related(predecessor.place(predecessor.line.uuid.span), "its likely parent")
+        .fix(Fix::risky("Link the line to the one before it", [toll.relink(fault)]));
+    Some(finding)
+}
+
+fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
+    let rows = &transcript.rows;
+    if transcript.pointer.is_some_and(|pointer| {
+        rows[pointer].line.is(LineFlags::EXPLICIT) && Some(pointer) > transcript.last_node()
+    }) {
+        return None;
+    }
+    // A result that was appended late says nothing about how far the conversation got.
+    let is_result =
+        |row: RowId| rows[row].line.sent().is_some_and(|message| message.traits.contains(Traits::RESULT));
+    let reached = transcript.path.iter().copied().rfind(|&row| !is_result(row))?;
+    let reached = reached.max(transcript.boundary.unwrap_or_default());
+    let recent: rustc_hash::FxHashSet<_> =
+        live.entries.iter().rev().take(rows.len() - reached).map(|entry| entry.base).collect();
+    let is_unloaded = |&row: &RowId| {
+        transcript.is_main(row) && !transcript.is_on_path(row) && !recent.contains(&rows[row].base)
+    };
+    let newer: Vec<_> = (reached + 1..rows.len()).filter(is_unloaded).collect();
+    let roles: Vec<_> = newer.iter().filter_map(|&row| Some(rows[row].line.sent()?.role)).collect();
+    roles.iter().find(|&&role| role == Role::Assistant)?;
+    let (first, leaf, last) = (rows[*newer.first()?], *newer.last()?, rows.last()?);
+    let session = Piece::Copy(rows[leaf].place(rows[leaf].line.session.span));
+    let mut members = vec![("leafUuid", transcript.uuid_of(leaf))];
+    members.extend(rows[leaf].line.session.is_present().then_some(("sessionId", session)));
+    members.extend((Some(leaf) != transcript.last_node()).then(|| ("explicit", Piece::literal(true))));
+    let switch = Op::After(last.place(last.line.span), vec![Piece::tagged("last-prompt", members)]);
+    let resumed = rows[*transcript.path.last()?];
+    let finding = UNLOADED_MESSAGES
+        .at(
+            first.place(first.line.uuid.span),
+            "A newer branch starts here, but an older one is the one that resumes.",
+        )
+        .effect(format!(
+            "Claude Code does not load its {}.",
+            count(roles.chunk_by(Role::eq).count(), "message")
+        ))
+        .related(resumed.place(resumed.line.uuid.span), "the conversation resumes from here")
+        .fix(Fix::choice("Resume the newer branch instead", [switch]));
+    Some(finding)
+}
+
+fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
+    let Some(boundary) =
+        transcript.boundary.filter(|&row| transcript.is_on_path(row)).map(|row| transcript.rows[row])
+    else {
+        return;
+    };
+    let Some(preserved) = &boundary.line.preserved else { return };
+    // The line may be one of those that do not parse, which are reported themselves.
+    if transcript.torn.first().is_some_and(|torn| torn.span.start < boundary.base) {
+        return;
+    }
+    let missing = &transcript.missing_preserved;
+    let others = preserved.list.as_ref().map_or(2, Vec::len) - missing.len();
+    for uuid in missing {
+        let span = boundary.place(uuid.span);
+        let finding =
+            MISSING_PRESERVED_LINE.at(span, "The compaction carries over a line that is not in the file.");
+        found.push(match (&preserved.list, others) {
+            (_, 0) => {
+                finding.severity(Severity::Warning).effect("Claude Code resumes from the summary alone.")
+            }
+            (None, _) => finding.effect("On resume Claude Code loses all the preserved lines."),
+            (Some(_), _) => finding
+                .effect(format!(
+                    "On resume Claude Code loses the other {} too.",
+                    count(others, "preserved line")
+                ))
+                .fix(Fix::risky("Take the line off the list", [Op::Remove(span)])),
+        });
+    }
+}

@@ -1,0 +1,15 @@
+//! What only a Claude Code transcript can get wrong.
+
+pub mod chain;
+pub mod effects;
+pub mod torn;
+
+use crate::conversation::Conversation;
+use crate::conversation::transcript::Transcript;
+use crate::finding::Finding;
+
+pub fn check<'a>(live: &Conversation<'a>, transcript: &Transcript<'a>, found: &mut Vec<Finding>) {
+    let toll = chain::Toll::new(live, transcript);
+    chain::check(&toll, found);
+    torn::check(&toll, found);
+}

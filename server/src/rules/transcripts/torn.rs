@@ -1,0 +1,89 @@
+//! Lines of a transcript that do not parse: what each costs, and how to get it back.
+
+use super::chain::Toll;
+use crate::conversation::transcript::{Cause, TornRow};
+use crate::edit::Op;
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::{Problem, Tree, literal, skim};
+use crate::rules::syntax;
+use crate::text::Span;
+
+pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
+    let transcript = toll.transcript;
+    let mut breaks = vec![Vec::new(); transcript.torn.len()];
+    for fault in &transcript.breaks {
+        if let Cause::Torn(index) = fault.cause {
+            breaks[index].push(fault);
+        }
+    }
+    for (torn, breaks) in transcript.torn.iter().zip(breaks) {
+        let line = toll.live.text.slice(torn.span);
+        let finding =
+            syntax::syntax_error(torn.broken.error.span.shifted(torn.span.start), &torn.broken.error, true);
+        let salvage = salvage(torn, &line);
+        let cost = breaks.iter().map(|fault| toll.effect(fault)).max_by_key(|(severity, _)| *severity);
+        let (severity, effect) = match cost {
+            _ if torn.broken.error.problem == Problem::TooDeep => {
+                found.push(finding);
+                continue;
+            }
+            Some((Severity::Error, loss)) => (Severity::Error, format!("The line is skipped. {loss}")),
+            _ if salvage.is_none() && !line.ends_with('\n') => {
+                found.push(
+                    finding
+                        .severity(Severity::Hint)
+                        .effect("That is normal while Claude Code is writing the file."),
+                );
+                continue;
+            }
+            _ => (Severity::Warning, "Claude Code skips this line, and loses nothing else.".to_owned()),
+        };
+        let fix = salvage.unwrap_or_else(|| {
+            let fragment = line.trim_end_matches(['\r', '\n']);
+            let span = Span::from(0..fragment.len()).shifted(torn.span.start);
+            let set_aside =
+                Op::Rewrite(span, format!("{{\"type\":\"torn-line\",\"text\":{}}}", literal(fragment)));
+            let relinks = breaks.iter().map(|fault| toll.relink(fault));
+            Fix::risky("Keep the fragment as a note, and link the chain past it", relinks.chain([set_aside]))
+        });
+        found.push(finding.severity(severity).effect(effect).fix(fix));
+    }
+}
+
+/// A fix that gives back whole records, if the line holds any.
+fn salvage(torn: &TornRow, line: &str) -> Option<Fix> {
+    let at = |range: std::ops::Range<usize>| Span::from(range).shifted(torn.span.start);
+    let padding = line.len() - line.trim_start_matches('\0').len();
+    if padding > 0 {
+        return Some(Fix::safe("Remove the NUL bytes", [Op::Rewrite(at(0..padding), String::new())]));
+    }
+    let splits = match torn.broken.error.problem {
+        Problem::Trailing => record_starts(line),
+        _ => last_record_start(line).into_iter().collect(),
+    };
+    let ops: Vec<_> = splits.into_iter().map(|start| Op::BreakLine(at(start..start))).collect();
+    (!ops.is_empty()).then(|| Fix::safe("Give each record a line of its own", ops))
+}
+
+/// Where each record after the first starts, in a line that opens with a whole one.
+fn record_starts(line: &str) -> Vec<usize> {
+    let bytes = line.as_bytes();
+    let next = |&start: &usize| {
+        let end = skim::value_end(bytes, start)?;
+        Some(end + bytes[end..].iter().take_while(|byte| byte.is_ascii_whitespace()).count())
+            .filter(|&at| matches!(bytes.get(at), Some(b'{' | b'\0')))
+    };
+    std::iter::successors(skim::root_start(line), next).skip(1).collect()
+}
+
+/// Where a whole record starts that was written straight after a torn one.
+fn last_record_start(line: &str) -> Option<usize> {
+    const MOST_TRIES: usize = 16;
+    let openings = ["{\"parentUuid\"", "{\"type\""]
+        .into_iter()
+        .flat_map(|opening| line.match_indices(opening).filter(|(at, _)| *at > 0).take(MOST_TRIES));
+    openings.map(|(at, _)| at).find(|&at| {
+        let tree = Tree::parse(&line[at..]);
+        tree.error.is_none() && tree.root().is_some_and(|record| record.has("sessionId"))
+    })
+}

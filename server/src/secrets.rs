@@ -1,0 +1,103 @@
+//! Keeping credentials out of everything that turnlint prints.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+const TOKEN_PREFIXES: &[&str] = &[
+    "sk-ant-",
+    "sk-proj-",
+    "sk-or-",
+    "sk_live_",
+    "rk_live_",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "xapp-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "hf_",
+    "npm_",
+    "ntn_",
+    "sbp_",
+    "figd_",
+    "lin_api_",
+    "tvly-",
+    "pplx-",
+];
+const SHORTEST_TOKEN: usize = 16;
+
+fn is_token_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+/// Each word of `text` that has the prefix and the length of a known kind of token.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let is_token = |word: &&str| {
+        let body = || TOKEN_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix));
+        // Names such as `npm_config_cache_folder` have a prefix too, but no digit or capital.
+        let is_random = |body: &str| {
+            body.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+                || !body.contains(['_', '-'])
+        };
+        word.len() > SHORTEST_TOKEN
+            && body().is_some_and(|body| body.len() >= SHORTEST_TOKEN && is_random(body))
+    };
+    text.split(|character| !is_token_character(character)).filter(is_token)
+}
+
+/// `text` with each known token starred out. The length stays the same, so offsets hold.
+pub fn mask_tokens(text: &str) -> Cow<'_, str> {
+    let mut masked = Cow::Borrowed(text);
+    for token in tokens(text) {
+        let start = token.as_ptr().addr() - text.as_ptr().addr();
+        masked.to_mut().replace_range(start..start + token.len(), &"*".repeat(token.len()));
+    }
+    masked
+}
+
+/// Values that their place marks as secret. Each alternative captures only the value.
+static SECRET_PLACES: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"[a-z0-9_.-]*(?:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|auth|cookie|[_-]pat|[_-]pass)";
+    let places = [
+        format!(r#"{name}\\?"\s*:\s*\\?"((?:[^"\\\r\n]|\\[^"\r\n])*)"#),
+        format!(r#""--?{name}"\s*,\s*"([^"\r\n]*)"#),
+        format!(r#"{name}(?:=|: *(?:bearer +|basic +)?)([^\s"\\&]+)"#),
+        r#"(?:bearer|basic) +([^\s"\\]{8,})"#.to_owned(),
+        r#"://[^\s/"@:]*:([^\s/"@]+)@"#.to_owned(),
+    ];
+    Regex::new(&format!("(?i){}", places.join("|"))).expect("the pattern is fixed")
+});
+
+/// A file's own text with tokens, passwords and the values of credential fields starred out, at the same length.
+pub fn mask(text: &str) -> String {
+    let hide = |found: &Captures| {
+        let (whole, mut shown) = (found.get_match(), found[0].to_owned());
+        let value = found.iter().skip(1).flatten().next();
+        // A reference to a variable is no secret, and is often what a finding is about.
+        if let Some(value) = value.filter(|value| !is_reference(value.as_str())) {
+            shown.replace_range(
+                value.start() - whole.start()..value.end() - whole.start(),
+                &"*".repeat(value.len()),
+            );
+        }
+        shown
+    };
+    mask_tokens(&SECRET_PLACES.replace_all(text, hide)).into_owned()
+}
+
+fn is_reference(value: &str) -> bool {
+    let value = value.strip_prefix("Bearer ").unwrap_or(value);
+    let is_name =
+        |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
+    let braced = value.trim_start_matches('$').strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    braced.is_some_and(is_name)
+        || value.strip_prefix('$').is_some_and(|name| is_name(name) && name == name.to_uppercase())
+}

@@ -1,0 +1,206 @@
+//! One line of a Claude Code transcript, or of a stream-json capture.
+
+use super::{Message, Word};
+use crate::json::Node;
+use crate::knowledge::blocks::Role;
+use crate::knowledge::models;
+use crate::knowledge::resume::Version;
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineKind {
+    /// A `user` or `assistant` line.
+    Message,
+    /// An attachment or a system line: a link in the chain with no part in pairing.
+    Link,
+    Progress,
+    Boundary,
+    /// A `last-prompt`, which names the leaf to resume from.
+    Pointer,
+    /// The start of a run in a capture.
+    Init,
+    #[default]
+    Unknown,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct LineFlags: u16 {
+        /// It has the keys by which a transcript is recognised.
+        const SHOWS_TRANSCRIPT = 1 << 0;
+        const SHOWS_CAPTURE = 1 << 1;
+        /// It names a Claude model, or Claude Code.
+        const CLAUDE = 1 << 2;
+        const OTHER_MODEL = 1 << 3;
+        /// It has the envelope, and something that marks another agent's log.
+        const LOOK_ALIKE = 1 << 4;
+        const SIDECHAIN = 1 << 5;
+        /// The client's note of a failed request, which is never sent.
+        const API_ERROR = 1 << 6;
+        const PAIRING_ERROR = 1 << 7;
+        /// The client wrote it, not the person.
+        const META = 1 << 8;
+        const FIRST_PROMPT = 1 << 9;
+        /// A pointer that the person chose.
+        const EXPLICIT = 1 << 10;
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Line {
+    pub kind: LineKind,
+    pub flags: LineFlags,
+    pub uuid: Word,
+    /// Absent where `parentUuid` is null or missing.
+    pub parent: Word,
+    /// The value of `parentUuid`, even if it is null.
+    pub parent_span: Span,
+    /// `message.id`, which the lines of one reply share.
+    pub reply: Word,
+    pub version: Option<Version>,
+    pub message: Option<Message>,
+    pub span: Span,
+    pub session: Word,
+    pub version_span: Span,
+    pub timestamp: Span,
+    pub model: Span,
+    /// The other line that this one names: a pointer's leaf, a result's call, or a boundary's old tail.
+    pub mention: Word,
+    /// In a capture, the call that started this line's subagent.
+    pub spawned_by: Word,
+    pub preserved: Option<Box<Preserved>>,
+}
+
+/// The lines that a compaction carries over.
+#[derive(Debug)]
+pub struct Preserved {
+    pub anchor: Word,
+    pub list: Option<Vec<Word>>,
+    /// The first and the last of them, for clients that write no list.
+    pub ends: [Word; 2],
+}
+
+impl Line {
+    /// `None` for a record that has no part in a transcript. `read_message` summarises its message.
+    pub fn read(root: Node, read_message: impl Fn(Node) -> Message) -> Option<Line> {
+        let mut line = Line { span: root.span(), ..Line::default() };
+        let (mut tag, mut subtype, mut message) = ("", "", None);
+        let (mut has_session, mut has_lane) = (false, false);
+        for (key, value) in root.members() {
+            let word = || Word::read(value).unwrap_or_default();
+            let is_set = || value.as_bool() == Some(true);
+            match key {
+                "type" => tag = value.as_str().unwrap_or_default(),
+                "subtype" => subtype = value.as_str().unwrap_or_default(),
+                "message" => message = Some(value),
+                "uuid" => line.uuid = word(),
+                "parentUuid" => (line.parent, line.parent_span) = (word(), value.span()),
+                "sessionId" => (line.session, has_session) = (word(), true),
+                "session_id" if !has_session => line.session = word(),
+                "parent_tool_use_id" => (line.spawned_by, has_lane) = (word(), true),
+                "leafUuid" | "sourceToolAssistantUUID" | "logicalParentUuid" => line.mention = word(),
+                "timestamp" => line.timestamp = value.span(),
+                "version" | "claude_code_version" => {
+                    (line.version, line.version_span) =
+                        (value.as_str().and_then(Version::parse), value.span());
+                    line.flags |= if key == "version" {
+                        LineFlags::empty()
+                    } else {
+                        LineFlags::CLAUDE | LineFlags::SHOWS_CAPTURE
+                    };
+                }
+                "isSidechain" => line.flags.set(LineFlags::SIDECHAIN, is_set()),
+                "isApiErrorMessage" => line.flags.set(LineFlags::API_ERROR, is_set()),
+                "isMeta" | "isCompactSummary" if is_set() => line.flags |= LineFlags::META,
+                "explicit" => line.flags.set(LineFlags::EXPLICIT, is_set()),
+                "apiError" if value.as_str() == Some("tool_history_mismatch") => {
+                    line.flags |= LineFlags::PAIRING_ERROR
+                }
+                "turnPosition" => line.flags.set(
+                    LineFlags::FIRST_PROMPT,
+                    value.get("turnIndex").and_then(Node::as_integer) == Some(1),
+                ),
+                "compactMetadata" => line.preserved = Preserved::read(value).map(Box::new),
+                _ => {}
+            }
+        }
+        line.kind = match (tag, subtype) {
+            ("user" | "assistant", _) => LineKind::Message,
+            ("system", "compact_boundary") => LineKind::Boundary,
+            ("system", "init") => LineKind::Init,
+            ("system" | "attachment", _) => LineKind::Link,
+            ("progress", _) => LineKind::Progress,
+            ("last-prompt", _) => LineKind::Pointer,
+            _ => LineKind::Unknown,
+        };
+        if let Some(message) =
+            message.filter(|message| line.kind == LineKind::Message && message.get("content").is_some())
+        {
+            line.note_message(message);
+            let mut message = read_message(message);
+            message.role = Role::named(tag);
+            line.message = Some(message);
+            line.flags.set(LineFlags::SHOWS_TRANSCRIPT, has_session && line.uuid.is_present());
+            line.flags.set(
+                LineFlags::SHOWS_CAPTURE,
+                has_lane && line.session.is_present() && line.parent_span.is_empty(),
+            );
+        }
+        // iFlow writes version 1.0.0 in the same envelope, and several agents open a stream with an init line.
+        let is_look_alike =
+            line.version == Some(Version(1, 0, 0)) || line.kind == LineKind::Init && line.version.is_none();
+        line.flags.set(LineFlags::LOOK_ALIKE, is_look_alike);
+        let has_links = !line.parent_span.is_empty() || line.mention.is_present();
+        (!tag.is_empty() && has_links || line.session.is_present() && line.kind != LineKind::Unknown)
+            .then_some(line)
+    }
+
+    fn note_message(&mut self, message: Node) {
+        self.reply = Word::under(message, "id").unwrap_or_default();
+        if let Some((value, model)) = message.get("model").and_then(|value| Some((value, value.as_str()?)))
+            && model != "<synthetic>"
+        {
+            self.model = value.span();
+            self.flags |= if models::is_claude(model) { LineFlags::CLAUDE } else { LineFlags::OTHER_MODEL };
+        }
+        if self.is(LineFlags::API_ERROR) {
+            let mut texts = message.list("content").filter_map(|block| block.string("text"));
+            let is_about_pairing = |text: &str| {
+                ["tool use concurrency", "tool_result", "tool_use"].iter().any(|word| text.contains(word))
+            };
+            if texts.any(|text| text.contains("400") && is_about_pairing(text)) {
+                self.flags |= LineFlags::PAIRING_ERROR;
+            }
+        }
+    }
+
+    pub fn is(&self, flags: LineFlags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether the client follows parent links through it.
+    pub fn is_node(&self) -> bool {
+        self.uuid.is_present()
+            && matches!(
+                self.kind,
+                LineKind::Message | LineKind::Link | LineKind::Progress | LineKind::Boundary
+            )
+    }
+
+    /// The message, if the client would send it.
+    pub fn sent(&self) -> Option<&Message> {
+        self.message.as_ref().filter(|_| !self.is(LineFlags::API_ERROR))
+    }
+}
+
+impl Preserved {
+    fn read(metadata: Node) -> Option<Preserved> {
+        let (listed, segment) = (metadata.field("preservedMessages"), metadata.field("preservedSegment"));
+        let end = |key| segment.and_then(|segment| Word::under(segment, key)).unwrap_or_default();
+        Some(Preserved {
+            anchor: Word::under(listed.or(segment)?, "anchorUuid")?,
+            list: listed.map(|listed| listed.list("uuids").filter_map(Word::read).collect()),
+            ends: [end("headUuid"), end("tailUuid")],
+        })
+    }
+}

@@ -1,0 +1,251 @@
+use fastrand::Rng;
+use serde_json::{Value, json};
+use turnlint::conversation::transcript::keeps_history;
+use turnlint::conversation::{self, Origin};
+use turnlint::finding::Grade;
+use turnlint::text::Text;
+
+use crate::properties::{check_edits, seeds};
+use crate::support::build::*;
+use crate::support::editor::Editor;
+use crate::support::harness::{Linted, check_ignored, check_text, options};
+use crate::support::project::Project;
+use crate::support::session::{Session, healthy};
+
+#[track_caller]
+fn check(session: &Session, expected: &[&str]) -> Linted {
+    check_text("s.jsonl", &format!("\u{feff}{}", session.text().replace('\n', "\r\n\r\n")), expected);
+    check_text("s.jsonl", &session.text(), expected)
+}
+
+/// The source of each block that is loaded on resume.
+fn resumed(linted: &Linted) -> String {
+    let mut blocks = String::new();
+    conversation::for_each(&linted.document, Text::Str(&linted.text), |conversation| {
+        if conversation.origin == Origin::Resumed {
+            let all = (0..conversation.turns.len()).flat_map(|turn| conversation.blocks(turn));
+            blocks.extend(all.map(|block| &linted.text[block.span().range()]));
+        }
+    });
+    blocks
+}
+
+/// Repairs it, and checks that nothing is left to report and that all prompts and output are loaded.
+#[track_caller]
+fn repair(linted: &Linted) -> Linted {
+    let fixed = linted.fixed(Grade::Unsafe);
+    assert!(fixed.findings.is_empty(), "{}{}", fixed.messages(), fixed.text);
+    let loaded = resumed(&fixed);
+    for words in
+        linted.text.split('"').filter(|words| words.starts_with("prompt ") || words.starts_with("output of"))
+    {
+        assert!(loaded.contains(words), "{words} is not loaded:\n{}", fixed.text);
+    }
+    fixed
+}
+
+fn compacted(preserved: Value) -> Session {
+    let mut session = healthy();
+    let metadata = json!({"preservedMessages": {"anchorUuid": "summary", "uuids": preserved}});
+    session.add("boundary", json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "compactMetadata": metadata}));
+    session.user("summary", json!("Summary.")).say("p4");
+    session
+}
+
+#[test]
+fn the_shapes_of_a_healthy_file_are_silent() {
+    assert_eq!(resumed(&check(&healthy(), &[])).matches("output of").count(), 4);
+    check(healthy().under("t1").say("rewound").assistant("t4", "m6", text("Four.")).point_to("t4"), &[]);
+    check(
+        healthy()
+            .say("p4")
+            .assistant("e", "m6", call("E"))
+            .assistant("f", "m6", call("F"))
+            .user("rf", json!([result("F")])),
+        &[],
+    );
+    let mut interleaved = healthy();
+    interleaved.say("p4").assistant("e", "m6", call("E")).user("re", json!([result("E")]));
+    check(
+        interleaved.assistant("f", "m6", call("F")).user("rf", json!([result("F")])).rejected().say("p5"),
+        &[],
+    );
+    check_text("s.jsonl", &healthy().text().repeat(2), &[]);
+    check(healthy().delete("p1"), &[]);
+    let mut restarted = healthy();
+    restarted.records.pop();
+    check(restarted.add("again", json!({"type": "user", "parentUuid": null, "turnPosition": {"turnIndex": 1}, "message": prompt("Hi.")})), &[]);
+}
+
+#[test]
+fn other_agents_logs_are_left_alone() {
+    check_ignored("s.jsonl", &healthy().text().replace("\"content\"", "\"parts\""));
+    check_ignored("s.jsonl", &healthy().written_by("1.0.0").text().replace("claude-opus-4-8", "glm-5"));
+}
+
+#[test]
+fn a_broken_link_says_what_it_costs_and_is_mended() {
+    for parent in [json!("nowhere"), Value::Null, json!("t3")] {
+        let mut session = healthy();
+        session.line("p2")["parentUuid"] = parent;
+        let linted = check(&session, &["broken-parent-link"]);
+        assert!(linted.messages().contains("loses the 4 messages before this"), "{}", linted.messages());
+        assert_eq!(repair(&linted).text, healthy().text());
+    }
+}
+
+#[test]
+fn a_short_gap_is_bridged_only_by_newer_clients() {
+    let mut session = healthy();
+    session.line("p2")["parentUuid"] = json!("nowhere");
+    session.line("p2")["timestamp"] = session.line("t1")["timestamp"].clone();
+    check(&session, &["broken-parent-link:hint"]);
+    check(session.written_by("2.0.76"), &["broken-parent-link"]);
+}
+
+#[test]
+fn deleting_any_line_is_repaired_with_the_rest_loaded() {
+    for uuid in ["note", "a", "ra", "t1", "p2", "b", "c", "d", "rb", "rc", "rd", "t2"] {
+        repair(&Linted::new(&healthy().delete(uuid).text(), options("s.jsonl", "")).prove_fixes());
+        repair(&Linted::new(&healthy().unlink(uuid).text(), options("s.jsonl", "")).prove_fixes());
+    }
+}
+
+#[test]
+fn the_level_follows_the_client_and_any_recorded_rejection() {
+    let orphan = || healthy().unlink("a").clone();
+    check(&orphan(), &["unexpected-tool-result:warning"]);
+    check(orphan().rejected(), &["unexpected-tool-result"]);
+    check(orphan().written_by("2.0.76"), &["outdated-claude-code:warning", "unexpected-tool-result"]);
+    check(healthy().written_by("2.1.150"), &[]);
+}
+
+#[test]
+fn a_late_result_is_moved_as_a_line() {
+    let mut session = healthy();
+    session.unlink("ra").say("p4").assistant("t4", "m6", text("Four.")).user("ra", json!([result("A")]));
+    let fixed = repair(&check(&session, &["missing-tool-result:warning"]));
+    assert!(
+        !fixed.text.contains("is_error") && fixed.text.lines().nth(4).unwrap().contains("\"uuid\":\"ra\"")
+    );
+}
+
+#[test]
+fn removing_a_line_redirects_whatever_named_it() {
+    let mut session = healthy();
+    session.say("p4").assistant("unsigned", "m6", without(thinking(), "signature")).point_to("unsigned");
+    assert!(!repair(&check(&session, &["missing-thinking-signature:warning"])).text.contains("unsigned"));
+}
+
+#[test]
+fn torn_glued_and_padded_lines() {
+    let (whole, line) = (healthy().text(), healthy().line("t1").to_string());
+    for damaged in [whole.replace(&line, &format!("\0\0{line}")), whole.replace(&format!("{line}\n"), &line)]
+    {
+        assert_eq!(check_text("s.jsonl", &damaged, &["invalid-json"]).fixed(Grade::Safe).text, whole);
+    }
+    let torn = check_text("s.jsonl", &whole.replace(&line, &line[..90]), &["invalid-json"]);
+    assert!(torn.messages().contains("loses the 3 messages") && repair(&torn).text.contains("One."));
+    let live = check_text("s.jsonl", &(whole + &line[..90]), &["invalid-json:hint"]);
+    assert_eq!(live.fixed(Grade::Unsafe).text, live.text);
+}
+
+#[test]
+fn a_compaction_loads_only_what_it_preserves() {
+    assert_eq!(resumed(&check(&compacted(json!(["a", "ra"])), &[])).matches("output of").count(), 1);
+    check(compacted(json!(["t3"])).unlink("ra"), &["missing-tool-result:hint"]);
+    let fixed = check(&compacted(json!(["gone", "t3"])), &["missing-preserved-line"]).fixed(Grade::Unsafe);
+    assert!(resumed(&fixed).contains("Three."));
+    let fixed = check(&compacted(json!(["a", "t1"])), &["missing-tool-result:warning"]).fixed(Grade::Unsafe);
+    assert!(fixed.findings.is_empty() && resumed(&fixed).contains("is_error"));
+}
+
+#[test]
+fn switching_branches_is_offered_only_in_the_editor() {
+    let mut session = healthy();
+    session.under("t1").say("newer").assistant("t4", "m6", text("Four."));
+    let linted = check(&session, &["unloaded-messages:warning"]);
+    assert_eq!(linted.fixed(Grade::Unsafe).text, linted.text);
+
+    let mut editor = Editor::start();
+    let mut buffer = editor.open("s.jsonl", &linted.text);
+    let action = editor.actions(&buffer, linted.findings[0].span.start as usize, "quickfix").remove(0);
+    editor.apply(&mut buffer, &action["edit"]);
+    let switched = check_text("s.jsonl", &buffer.text, &[]);
+    assert!(resumed(&switched).contains("Four."));
+    let sides = [&linted, &switched].map(|side| (&side.document, Text::Str(&side.text)));
+    assert!(!keeps_history(sides[0], sides[1]), "the guard on repairs would have refused this");
+}
+
+#[test]
+fn a_half_typed_line_leaves_the_other_findings_as_they_were() {
+    let mut editor = Editor::start();
+    let mut buffer = editor.open("s.jsonl", &healthy().unlink("ra").text());
+    let before = editor.diagnostics(&buffer).remove(0);
+    editor.replace(&mut buffer, "output of B\"", "output of B");
+    assert_eq!(editor.codes(&buffer), ["missing-tool-result", "invalid-json"]);
+    assert_eq!(editor.diagnostics(&buffer)[0], before);
+    assert!(editor.hover(&buffer, "\"tool_use_id\":\"D").contains("answered"));
+}
+
+#[test]
+fn findings_never_depend_on_edits() {
+    seeds(30).for_each(|seed| {
+        check_edits(&mut Rng::with_seed(seed), "s.jsonl", &compacted(json!(["a", "ra"])).text())
+    });
+}
+
+#[test]
+fn a_capture_is_checked_lane_by_lane_and_never_repaired() {
+    let event = |lane: Value, message: Value| json!({"type": message["role"], "session_id": "s", "parent_tool_use_id": lane, "message": message});
+    let mut events = vec![
+        event(Value::Null, assistant([call("task")])),
+        event(json!("task"), assistant([call("inner")])),
+        event(json!("task"), user([result("inner")])),
+        event(Value::Null, user([result("task")])),
+        event(Value::Null, reply("Done.")),
+    ];
+    check_text("run.jsonl", &lines(&events), &[]);
+    events[3] = event(Value::Null, prompt("Stop."));
+    assert!(
+        check_text("run.jsonl", &lines(&events), &["missing-tool-result:warning"]).findings[0]
+            .fixes
+            .is_empty()
+    );
+}
+
+#[test]
+fn each_repair_saves_a_new_backup() {
+    let project = Project::new();
+    let damaged = ["ra", "t1"].map(|uuid| healthy().delete(uuid).text());
+    for text in &damaged {
+        project.write("s.jsonl", text);
+        #[cfg(unix)]
+        std::fs::set_permissions(
+            project.path("s.jsonl"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o640),
+        )
+        .unwrap();
+        let run = project.run(&["check", "--fix", "--unsafe-fixes"]);
+        assert!(run.status == 0 && run.stdout.contains(".bak"), "{}", run.stdout);
+    }
+    assert_eq!([project.read("s.jsonl.1.bak"), project.read("s.jsonl.2.bak")], damaged);
+    let permissions = |name| project.path(name).metadata().unwrap().permissions();
+    assert_eq!(permissions("s.jsonl.1.bak"), permissions("s.jsonl"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_leaves_the_original_whole() {
+    let original = healthy().delete("ra").text();
+    // A limit on file size kills the writer, or, with its signal ignored, acts like a full disk.
+    for (prelude, status) in [("", None), ("trap '' XFSZ;", Some(2))] {
+        let project = Project::with("s.jsonl", &original);
+        let script = format!("{prelude} ulimit -f 2; exec \"$0\" check --fix --unsafe-fixes");
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script, crate::support::BINARY])
+            .current_dir(project.path(""))
+            .output();
+        assert_eq!((output.unwrap().status.code(), project.read("s.jsonl")), (status, original.clone()));
+    }
+}
