@@ -3,6 +3,7 @@
 //! This library exists for the `turnlint` binary and its tests, and is not a stable interface.
 
 pub mod cli;
+pub mod config;
 pub mod conversation;
 pub mod display;
 pub mod document;

@@ -6,13 +6,13 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::finding::Severity;
-use crate::knowledge::clients::Client;
+use crate::knowledge::clients::Dialect;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub syntax: Syntax,
     /// The MCP client that the file's path names.
-    pub client: Option<&'static Client>,
+    pub dialect: Option<Dialect>,
     pub api_version: Option<ApiVersion>,
     pub organization: Organization,
     /// Calls that the user knows to have failed.
@@ -37,7 +37,7 @@ impl Syntax {
 
     pub fn of_extension(extension: &str) -> Option<Syntax> {
         match extension.to_ascii_lowercase().as_str() {
-            "json" | "jsonc" => Some(Syntax::Json),
+            "json" | "jsonc" | "code-workspace" => Some(Syntax::Json),
             "jsonl" | "ndjson" => Some(Syntax::Lines),
             _ => None,
         }

@@ -65,15 +65,17 @@ pub fn mask_tokens(text: &str) -> Cow<'_, str> {
 
 /// Values that their place marks as secret. Each alternative captures only the value.
 static SECRET_PLACES: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"[a-z0-9_.-]*(?:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|auth|cookie|[_-]pat|[_-]pass)";
+    let name =
+        "(?i-u:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|auth|cookie|[_-]pat|[_-]pass)";
+    let scheme = "(?i-u:bearer|basic) +";
     let places = [
-        format!(r#"{name}\\?"\s*:\s*\\?"((?:[^"\\\r\n]|\\[^"\r\n])*)"#),
-        format!(r#""--?{name}"\s*,\s*"([^"\r\n]*)"#),
-        format!(r#"{name}(?:=|: *(?:bearer +|basic +)?)([^\s"\\&]+)"#),
-        r#"(?:bearer|basic) +([^\s"\\]{8,})"#.to_owned(),
-        r#"://[^\s/"@:]*:([^\s/"@]+)@"#.to_owned(),
+        format!(r#"{name}\\?" *: *\\?"((?:[^"\\\r\n]|\\[^"\r\n])*)"#),
+        format!(r#""-[a-zA-Z_-]*{name}",[ \t\r\n]*"([^"\r\n]*)"#),
+        format!(r#"{name}(?:=|: *(?:{scheme})?)([^ \r\n"\\&]+)"#),
+        format!(r#"{scheme}([^ \r\n"\\]{{8,}})"#),
+        r#"://[^ \r\n/"@:]*:([^ \r\n/"@]+)@"#.to_owned(),
     ];
-    Regex::new(&format!("(?i){}", places.join("|"))).expect("the pattern is fixed")
+    Regex::new(&places.join("|")).expect("the pattern is fixed")
 });
 
 /// A file's own text with tokens, passwords and the values of credential fields starred out, at the same length.

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::display::{alternatives, quote};
 use crate::finding::Severity;
-use crate::knowledge::clients::{self, Client};
+use crate::knowledge::clients::{self, Client, Dialect, Quirks};
 use crate::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};
 
@@ -104,7 +104,13 @@ impl Settings {
         let relative = self.relative(path);
         options.syntax = Syntax::of_path(path).unwrap_or_default();
         let chosen = self.clients.iter().find(|(globs, _)| globs.is_match(relative));
-        options.client = chosen.map(|(_, client)| *client).or_else(|| clients::by_path(path));
+        options.dialect = Dialect::of_path(&path.to_string_lossy(), chosen.map(|(_, client)| *client));
+        if let Some(dialect) =
+            options.dialect.as_mut().filter(|dialect| dialect.has(Quirks::NEEDS_SERVERS_KEY))
+            && path.with_file_name(".claude-plugin").join("plugin.json").is_file()
+        {
+            dialect.file = &clients::PLUGIN_FILE;
+        }
         options.levels.extend(self.ignored_in(path).map(|rule| (rule.code, None)));
         options
     }

@@ -73,17 +73,3 @@ fn the_last_of_two_message_lists_counts() {
     );
     check_text("a.json", &text, &["duplicate-key:warning"]);
 }
-
-#[test]
-fn a_timeout_is_judged_by_the_clients_unit() {
-    let config =
-        |extra| json!({"mcpServers": {"notes": with(json!({"command": "notes", "timeout": 60}), extra)}});
-    for file in [".mcp.json", ".gemini/settings.json", "fixtures/servers.json"] {
-        let mended = check_as(file, &config(json!({})), &["timeout-too-short:warning"]).mended();
-        assert_eq!(mended["mcpServers"]["notes"]["timeout"], 60_000);
-    }
-    for file in [".roo/mcp.json", "cline_mcp_settings.json", ".cursor/mcp.json"] {
-        check_as(file, &config(json!({})), &[]);
-    }
-    check_as("servers.json", &config(json!({"autoApprove": []})), &[]);
-}

@@ -13,15 +13,15 @@ use super::file::Source;
 use super::report::{OutputFormat, Report, backup_note};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell, write};
-use crate::display::inert;
+use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
 use crate::fix::{Fixed, fix_all};
 use crate::lint::lint;
 use crate::options::Options;
-use crate::rules;
 use crate::settings::Cache;
 use crate::text::Text;
+use crate::{rules, secrets};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -238,7 +238,12 @@ impl<'a> Run<'a> {
         let Some(fixed) = fix_all(document, &source.text, findings, most)? else { return Ok(None) };
         ensure!(source.is_exact, "it is not valid UTF-8, and rewriting it would change other bytes");
         if diff {
-            outcome.output = unified_diff(&input.shown.to_string_lossy(), &source.text, &fixed.text);
+            // A conversation speaks of keys and tokens all the time, and its diff should still apply.
+            let mask = |text| {
+                if document.is_config() { secrets::mask(text).into() } else { secrets::mask_tokens(text) }
+            };
+            outcome.output =
+                unified_diff(&input.shown.to_string_lossy(), &mask(&source.text), &mask(&fixed.text));
             return Ok(None);
         }
         match &source.metadata {
@@ -260,5 +265,5 @@ fn unified_diff(name: &str, old: &str, new: &str) -> String {
     const PATIENCE: Duration = Duration::from_secs(2);
     let name = inert(name);
     let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
-    crate::display::inert_lines(&diff.unified_diff().header(&name, &name).to_string())
+    inert_lines(&diff.unified_diff().header(&name, &name).to_string())
 }

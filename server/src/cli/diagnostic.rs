@@ -8,6 +8,7 @@ use crate::document::Document;
 use crate::edit::Editor;
 use crate::finding::{Finding, Grade, Severity};
 use crate::json::skim::BOM;
+use crate::secrets;
 use crate::text::Text;
 
 #[derive(Serialize)]
@@ -74,7 +75,10 @@ pub fn describe(
         code: finding.rule.code,
         severity: finding.severity,
         message: finding.message(),
-        pointer: editor.as_ref().map(|editor| editor.pointer(finding.span.start)).unwrap_or_default(),
+        pointer: editor
+            .as_ref()
+            .map(|editor| secrets::mask_tokens(&editor.pointer(finding.span.start)).into_owned())
+            .unwrap_or_default(),
         start: positions[&finding.span.start],
         end: positions[&finding.span.end],
         related: (finding.related.iter())

@@ -8,10 +8,12 @@ use super::diagnostic::Diagnostic;
 use crate::display::inert;
 use crate::finding::{Grade, Severity};
 use crate::json::skim::BOM;
+use crate::secrets;
 use crate::text::{Span, Text};
 
 const CONTEXT_BYTES: u32 = 48;
 const MARKED_BYTES: u32 = 56;
+const SECRET_BYTES: u32 = 1024;
 
 /// Part of one line, and the stretch of it to mark.
 pub struct Excerpt {
@@ -21,7 +23,10 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn around(text: &str, span: Span) -> Excerpt {
-        let window = |start, end| Text::Str(text).window(start, end);
+        // Masked before it is cropped, since a secret is known by how it starts.
+        let from = text.floor_char_boundary(span.start.saturating_sub(SECRET_BYTES) as usize) as u32;
+        let masked = secrets::mask(&Text::Str(text).window(from, span.start + SECRET_BYTES));
+        let window = |start: u32, end: u32| Text::Str(&masked).window(start - from, end - from);
         let marked_end = span.end.min(span.start + MARKED_BYTES);
         let earlier = window(span.start.saturating_sub(CONTEXT_BYTES), span.start);
         let before = earlier.rsplit(['\n', '\r']).next().unwrap_or_default();

@@ -1,9 +1,9 @@
-//! The commands that look into one file: `explain` and `shape`.
+//! The commands that look into one file: `explain`, `shape` and `gate`.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::diagnostic::positions;
 use super::file::Source;
@@ -13,7 +13,10 @@ use crate::display::inert;
 use crate::document::Document;
 use crate::explain;
 use crate::finding::Finding;
+use crate::json::Tree;
 use crate::lint::lint;
+use crate::rules::mcp::repeat_log::Verdict;
+use crate::rules::syntax::syntax_error;
 use crate::settings::Cache;
 use crate::text::Text;
 
@@ -67,4 +70,17 @@ pub fn shape(path: &Path, everything: bool) -> Result<Status> {
     let Linted { text, document, findings } = read(path)?;
     print(&shape::shape(&document, &text, &findings, everything))?;
     Ok(Status::Clean)
+}
+
+pub fn gate(path: &Path) -> Result<Status> {
+    let source = Source::open(path)?;
+    ensure!(source.is_exact && !source.is_too_large, "{} is not a repeat log in UTF-8", path.display());
+    let tree = Tree::parse(source.text.as_str());
+    if let Some(error) = &tree.error {
+        let line = positions(&source.text, vec![error.span.start])[&error.span.start].line;
+        bail!("{}:{line}: {}", path.display(), syntax_error(error.span, error, false).message());
+    }
+    let verdict = tree.root().map_or(Verdict::Schema, Verdict::of);
+    print(&format!("{}\n", verdict.word()))?;
+    Ok(if verdict.lets_call_through() { Status::Clean } else { Status::Faults })
 }

@@ -56,6 +56,11 @@ enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// Say whether a non-interactive run may repeat an MCP call; exits with 0 only if it may
+    Gate {
+        /// A repeat log, or `-` for standard input
+        file: PathBuf,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Run the language server on standard input and output
@@ -80,6 +85,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain { error_text, file } => inspect::explain(&error_text, file.as_deref()),
         Command::Shape { file, all } => inspect::shape(&file, all),
+        Command::Gate { file } => inspect::gate(&file),
         Command::Completions { shell } => completions(shell),
         Command::Rule { code } => rule(code.as_deref()),
     };

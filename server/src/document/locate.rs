@@ -1,7 +1,7 @@
 //! Finding the JSON at an offset, by reparsing the one unit that holds it.
 
 use super::list::Shell;
-use super::{Document, Layout, Unit};
+use super::{Body, Document, Layout, Unit};
 use crate::json::{Node, Tree};
 use crate::text::{Frame, Span, Text};
 
@@ -50,6 +50,12 @@ impl Document {
     /// Whether the unit is an item of `messages`, whatever it looks like.
     pub fn holds_message(&self, place: Place) -> bool {
         place != Place::Shell && self.shell().is_some_and(Shell::holds_messages)
+    }
+
+    /// Whether the whole document is one unit that needs no context, as an MCP config is.
+    pub fn is_config(&self) -> bool {
+        matches!(self.layout, Layout::Whole)
+            && (self.options.dialect.is_some() || matches!(self.tiles.unit(0).body, Body::Checked(_)))
     }
 
     /// The units that have any text in `span`, each with the offset that its spans count from.

@@ -50,7 +50,7 @@ enum Mending {
 
 impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
-        let (layout, tiles) = if options.client.is_some() {
+        let (layout, tiles) = if options.dialect.is_some() {
             Document::read_whole(text, &options)
         } else if lines::is_lines(text, options.syntax) {
             (Layout::Lines, lines::read(text, &options))

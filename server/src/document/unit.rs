@@ -1,8 +1,10 @@
 //! Reads one unit of a document into its summary.
 
 use crate::finding::Finding;
+use crate::json::skim::BOM;
 use crate::json::{Node, SyntaxError, Tree};
 use crate::knowledge::blocks::Role;
+use crate::knowledge::clients::Quirks;
 use crate::knowledge::fields;
 use crate::options::Options;
 use crate::rules;
@@ -60,6 +62,12 @@ impl Unit {
     pub fn read(tree: &Tree, expected: Expected, options: &Options) -> Unit {
         let value = tree.root().map_or(Span::default(), Node::span);
         let body = match (tree.root(), &tree.error) {
+            (None, _)
+                if is_config_by_path(expected, options)
+                    && tree.text().trim_start_matches(BOM).trim().is_empty() =>
+            {
+                Body::Checked(Vec::new())
+            }
             (None, Some(error)) if error.is_unfinished() && error.span.is_empty() => Body::Blank,
             (root, Some(error)) => {
                 Body::Broken(Box::new(Broken::read(root, error.clone(), expected, options)))
@@ -109,7 +117,8 @@ impl Body {
         if root.has("role") && root.get("messages").is_none() {
             return Body::Message(read_message(root, options));
         }
-        Request::read(root, options).map_or(Body::Other, |request| Body::Request(Box::new(request)))
+        let request = Request::read(root, options).map(|request| Body::Request(Box::new(request)));
+        request.or_else(|| rules::mcp::check_record(root).map(Body::Checked)).unwrap_or(Body::Other)
     }
 
     /// Whether this is ours whatever stands around it.
@@ -160,7 +169,7 @@ impl Broken {
                 || Body::read(root, expected, options).is_ours()
                 || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
         };
-        let named_by_path = expected == Expected::File && options.client.is_some();
+        let named_by_path = is_config_by_path(expected, options);
         let is_ours = named_by_path || partial.is_some_and(shows_ours);
         Broken {
             error,
@@ -176,4 +185,8 @@ fn read_message(node: Node, options: &Options) -> Message {
     message.faults = rules::inspect_message(node, &message, options).into();
     message.traits.set(Traits::FAULTS, !message.faults.is_empty());
     message
+}
+
+fn is_config_by_path(expected: Expected, options: &Options) -> bool {
+    expected == Expected::File && options.dialect.is_some_and(|dialect| !dialect.has(Quirks::INCIDENTAL))
 }

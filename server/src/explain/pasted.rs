@@ -20,7 +20,7 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(messages|tools)[.\[/]([0-9]{1,9})"));
 static IDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i:immediatelyafter:|blocks:|withid:?|followingids:)\[?([A-Za-z0-9_,-]+)"));
+    LazyLock::new(|| pattern(r"(?i-u:immediatelyafter:|blocks:|withid:?|followingids:)\[?([A-Za-z0-9_,-]+)"));
 
 impl Pasted {
     pub fn new(text: &str) -> Pasted {

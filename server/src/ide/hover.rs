@@ -1,14 +1,19 @@
 //! Hover text, in Markdown. Whatever comes from the file stands in a code span.
 
+use std::time::Duration;
+
 use super::links::IdAt;
 use super::site::Site;
+use crate::config::Config;
 use crate::conversation::{self, Conversation, Located};
 use crate::display::{alternatives, quote};
 use crate::document::Document;
-use crate::json::Kind;
+use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind};
+use crate::knowledge::clients::Unit;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::tools;
+use crate::rules::mcp::timeouts;
 use crate::summary::Flags;
 use crate::text::{Span, Text};
 
@@ -51,6 +56,10 @@ fn on_field(document: &Document, text: Text, offset: u32) -> Option<Hover> {
     let unit = document.parse(document.place_at(offset), text);
     let node = unit.node_at(offset)?;
     let (object, key) = (node.parent()?, node.value().key_name()?);
+    let span = unit.frame.to_document(node.span());
+    if let Some(markdown) = on_config(document, node) {
+        return Some(Hover { span, markdown });
+    }
     let site = Site::of(document, unit.place, object)?;
     let doc = match (site, key, node.as_str()?) {
         _ if node.kind() == Kind::Key => site.field(object, key)?.doc.to_owned(),
@@ -59,10 +68,36 @@ fn on_field(document: &Document, text: Text, offset: u32) -> Option<Hover> {
         (Site::Request, "model", id) => describe_model(models::find(id)?),
         _ => return None,
     };
-    Some(Hover {
-        span: unit.frame.to_document(node.span()),
-        markdown: format!("{}\n\n{doc}", quote(node.as_str()?)),
-    })
+    Some(Hover { span, markdown: format!("{}\n\n{doc}", quote(node.as_str()?)) })
+}
+
+/// A timeout as the client reads it, and what the client makes of a `type` or a variable.
+fn on_config(document: &Document, node: Node) -> Option<String> {
+    let config = Config::read(node.tree().root()?, document.options())?;
+    let server = config.servers().find(|server| server.entry.span().contains(node.span()))?;
+    let (client, value) = (server.client, node.value());
+    if server.entry.get("timeout").is_some_and(|timeout| timeout.span() == value.span()) {
+        let (reader, timeout) = timeouts::reader(server)?;
+        let (unit, scale) =
+            if timeout.unit == Unit::Seconds { ("seconds", 1000.0) } else { ("milliseconds", 1.0) };
+        let Some(number) = value.as_number().filter(|&number| number >= 0.0) else {
+            return Some(format!("{} reads `timeout` as a number of {unit}.", reader.name));
+        };
+        let duration = humantime::format_duration(Duration::from_millis((number * scale) as u64));
+        let is_outside = timeout.most.map_or(number * scale < 1000.0, |(most, _)| number > most);
+        let remark = if is_outside { format!(" It {}.", timeout.out_of_range) } else { String::new() };
+        return Some(format!("**{duration}**: {} reads `timeout` in {unit}.{remark}", reader.name));
+    }
+    let is_type = node.key_name() == Some("type") && !client.transports.is_empty();
+    let has_variable =
+        server.strings().any(|(_, string)| string.span() == node.span()) && node.raw().contains(['$', '{']);
+    match client.variables {
+        _ if is_type => Some(format!("{} takes {}.", client.name, alternatives(client.transports))),
+        variables @ [_, ..] if has_variable => {
+            Some(format!("{} expands {}.", client.name, alternatives(variables)))
+        }
+        _ => None,
+    }
 }
 
 pub fn describe_model(model: &Model) -> String {

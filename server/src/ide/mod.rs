@@ -1,5 +1,7 @@
 //! What an editor asks about a document, in byte ranges.
 
+pub mod completion;
+mod cursor;
 pub mod hover;
 pub mod links;
 pub mod outline;

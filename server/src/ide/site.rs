@@ -1,7 +1,9 @@
 //! What kind of object a place in the tree calls for, and so which fields it takes.
 
+use crate::config::Config;
 use crate::document::{Document, Place};
 use crate::json::Node;
+use crate::knowledge::clients::Client;
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::{blocks, tools};
 use crate::summary::Head;
@@ -15,11 +17,19 @@ pub enum Site {
     Block,
     Tool,
     Plain(&'static [Field]),
+    /// An entry of an MCP config.
+    Server(&'static Client),
 }
 
 impl Site {
     /// `None` within data that the API does not read, such as a tool's input.
     pub fn of(document: &Document, place: Place, object: Node) -> Option<Site> {
+        if let Some(config) = Config::read(object.tree().root()?, document.options()) {
+            let server = config
+                .servers()
+                .find(|server| [server.entry.span(), server.launch.span()].contains(&object.span()));
+            return server.map(|server| Site::Server(server.client));
+        }
         let Some(parent) = object.parent() else {
             return Some(if document.holds_message(place) || object.has("role") {
                 Site::Message
@@ -57,6 +67,9 @@ impl Site {
             Site::Request => [fields::REQUEST, &[], &[]],
             Site::Message => [fields::MESSAGE, &[], &[]],
             Site::Plain(fields) => [fields, &[], &[]],
+            Site::Server(client) => {
+                std::array::from_fn(|index| client.fields.get(index).copied().unwrap_or_default())
+            }
             Site::Block => [
                 blocks::TYPE_FIELD,
                 object.tag().and_then(blocks::find).map_or(&[], |block| block.fields),

@@ -220,6 +220,11 @@ impl<'t> Node<'t> {
         Span::new(self.key_span().start, self.span().end)
     }
 
+    /// The first character of this value: a small place for a finding about all of it.
+    pub fn opening(self) -> Span {
+        Span::new(self.span().start, self.span().start + 1)
+    }
+
     /// The value of a key; any other node is its own value.
     pub fn value(self) -> Node<'t> {
         if self.kind() == Kind::Key { self.at(self.index + 1) } else { self }

@@ -228,6 +228,11 @@ impl LanguageServer for Backend {
         self.answer(&at.text_document.uri, |target| target.hover(at.position))
     }
 
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = params.text_document_position;
+        self.answer(&at.text_document.uri, |target| target.completion(at.position))
+    }
+
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
         self.answer(&params.text_document.uri, |target| target.symbols())
     }

@@ -45,6 +45,10 @@ impl Abilities {
                 prepare_provider: Some(true),
                 work_done_progress_options: WorkDoneProgressOptions::default(),
             })),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(["\"", ":", "$"].map(str::to_owned).into()),
+                ..CompletionOptions::default()
+            }),
             definition_provider: Some(OneOf::Left(true)),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),

@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::*;
 use super::actions::Target;
 use crate::explain::{self, Explanation};
 use crate::ide::links::{self, Links};
-use crate::ide::{hover, outline};
+use crate::ide::{completion, hover, outline};
 use crate::text::Span;
 
 impl Target<'_> {
@@ -61,6 +61,26 @@ impl Target<'_> {
             contents: HoverContents::Markup(markdown(found.markdown)),
             range: Some(buffer.range(found.span)),
         })
+    }
+
+    pub fn completion(self, position: Position) -> Option<CompletionResponse> {
+        let found =
+            completion::complete(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position))?;
+        let range = self.buffer.range(found.span);
+        let convert = |(rank, item): (usize, completion::Completion)| CompletionItem {
+            label: item.label,
+            kind: Some(match item.kind {
+                completion::Kind::Field => CompletionItemKind::PROPERTY,
+                completion::Kind::Value => CompletionItemKind::VALUE,
+                completion::Kind::Variable => CompletionItemKind::VARIABLE,
+            }),
+            documentation: (!item.doc.is_empty()).then(|| Documentation::MarkupContent(markdown(item.doc))),
+            sort_text: Some(format!("{rank:05}")),
+            filter_text: Some(item.filter),
+            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(range, item.text))),
+            ..CompletionItem::default()
+        };
+        Some(CompletionResponse::Array(found.items.into_iter().enumerate().map(convert).collect()))
     }
 
     /// `{"message": …, "location": …}`. The message is plain text.
@@ -130,6 +150,6 @@ impl Target<'_> {
     }
 }
 
-pub fn markdown(value: String) -> MarkupContent {
+fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }

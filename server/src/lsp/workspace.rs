@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp::lsp_types::Url;
@@ -80,5 +81,9 @@ pub fn file_path(uri: &Url) -> Option<PathBuf> {
 
 /// A document under another scheme, such as `git:`, still has a name that tells what it is.
 fn path_of(uri: &Url) -> Option<PathBuf> {
-    file_path(uri).or_else(|| uri.path().starts_with('/').then(|| PathBuf::from(uri.path())))
+    file_path(uri).or_else(|| {
+        uri.path()
+            .starts_with('/')
+            .then(|| PathBuf::from(&*percent_decode_str(uri.path()).decode_utf8_lossy()))
+    })
 }

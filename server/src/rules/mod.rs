@@ -58,7 +58,23 @@ pub static GROUPS: &[Group] = &[
         title: "Claude Code transcripts",
         modules: &[transcripts::chain::RULES, transcripts::effects::RULES],
     },
-    Group { name: "mcp", title: "MCP configs", modules: &[mcp::RULES] },
+    Group {
+        name: "mcp",
+        title: "MCP configs",
+        modules: &[
+            mcp::files::RULES,
+            mcp::launch::RULES,
+            mcp::timeouts::RULES,
+            mcp::field_types::RULES,
+            mcp::variables::RULES,
+            mcp::claude_settings::RULES,
+        ],
+    },
+    Group {
+        name: "tasks",
+        title: "MCP tasks and repeat logs",
+        modules: &[mcp::tasks::RULES, mcp::repeat_log::RULES],
+    },
     Group { name: "syntax", title: "Syntax and limits", modules: &[syntax::RULES] },
 ];
 

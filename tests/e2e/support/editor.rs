@@ -215,6 +215,25 @@ impl Editor {
         self.ask(&format!("textDocument/{method}"), params)
     }
 
+    /// Opens `valid`, edits it into `typed`, and returns the completions at the `|` in that.
+    pub fn completions(&mut self, name: &str, valid: &str, typed: &str) -> (Buffer, Vec<Value>) {
+        let mut buffer = self.open(name, valid);
+        buffer.text = typed.replacen('|', "", 1);
+        let changes = json!([{"text": buffer.text}]);
+        self.change(&mut buffer, changes);
+        let params = json!({"textDocument": {"uri": buffer.uri}, "position": self.position(&buffer, typed.find('|').unwrap())});
+        let items = self.request("textDocument/completion", params).as_array().cloned().unwrap_or_default();
+        (buffer, items)
+    }
+
+    pub fn complete(&mut self, name: &str, valid: &str, typed: &str) -> Vec<String> {
+        self.completions(name, valid, typed)
+            .1
+            .iter()
+            .map(|item| item["label"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
     pub fn hover(&mut self, buffer: &Buffer, landmark: &str) -> String {
         self.ask_at(buffer, "hover", landmark, json!({}))["result"]["contents"]["value"]
             .as_str()

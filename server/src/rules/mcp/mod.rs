@@ -1,44 +1,43 @@
-//! MCP configs, judged by the client that reads them.
+//! MCP configs, judged by the client that reads them. No message here quotes a value, which could be a secret.
 
-use super::{Example, rules, syntax};
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
+pub mod claude_settings;
+pub mod field_types;
+pub mod files;
+pub mod launch;
+pub mod repeat_log;
+pub mod tasks;
+pub mod timeouts;
+pub mod variables;
+
+use crate::config::Config;
+use crate::finding::Finding;
 use crate::json::Node;
-use crate::knowledge::clients::CLIENTS;
+use crate::knowledge::clients::Quirks;
 use crate::options::Options;
-
-rules! {
-    effect: "";
-
-    /// A `timeout` looks like seconds, but the client counts milliseconds.
-    TIMEOUT_TOO_SHORT: "timeout-too-short", Warning,
-    example: Example::file(".mcp.json", r#"
-        {"mcpServers": {"notes": {"command": "notes-mcp", "timeout": «60¦60000»}}}"#);
-}
 
 /// `None` if the file is not an MCP config.
 pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {
-    let servers = root.get(options.client.map_or("mcpServers", |client| client.servers_key));
-    let servers = servers.filter(|servers| servers.is_object());
-    if servers.is_none() && options.client.is_none() {
-        return None;
-    }
-    let entries = || servers.into_iter().flat_map(Node::children);
-    let may_count_seconds = entries().any(|entry| entry.has("autoApprove") || entry.has("alwaysAllow"));
-    let client = options.client.or((!may_count_seconds).then_some(&CLIENTS[0]));
+    let config = Config::read(root, options)?;
     let mut found = Vec::new();
-    root.descendants().for_each(|node| syntax::duplicate_keys(node, &mut found));
-    for timeout in entries().filter_map(|entry| entry.get("timeout")) {
-        if let Some(client) = client.filter(|client| client.counts_milliseconds)
-            && let Some(value @ 1..=999) = timeout.as_integer()
-        {
-            let cause = format!("{} reads this timeout as {value} milliseconds.", client.name);
-            let fix = Fix::risky(
-                format!("Make it {value} seconds"),
-                [Op::Rewrite(timeout.span(), format!("{value}000"))],
-            );
-            found.push(TIMEOUT_TOO_SHORT.at(timeout.span(), cause).fix(fix));
+    files::check(&config, &mut found);
+    if config.dialect.has(Quirks::CLAUDE_SETTINGS) {
+        claude_settings::check(root, &mut found);
+        timeouts::check_variables(root, &mut found);
+    }
+    for server in config.servers().filter(|_| !config.dialect.has(Quirks::WRONG_PLACE)) {
+        field_types::check(server, &mut found);
+        if server.entry.is_object() {
+            launch::check(server, &mut found);
+            timeouts::check(server, &mut found);
+            variables::check(&config, server, &mut found);
         }
     }
+    Some(found)
+}
+
+/// `None` if the record is neither a task nor a repeat log.
+pub fn check_record(root: Node) -> Option<Vec<Finding>> {
+    let mut found = if repeat_log::is_log(root) { repeat_log::check(root) } else { tasks::check(root)? };
+    super::syntax::duplicate_keys(root, &mut found);
     Some(found)
 }

@@ -1,0 +1,269 @@
+//! One row a client.
+
+use super::Unit::{Milliseconds, Seconds};
+use super::{Client, File, Forms, Habits, Quirks, Timeout};
+use crate::finding::Severity::{Error, Warning};
+use crate::knowledge::fields::Value::{Any, Array, Boolean, Number, Object, String};
+use crate::knowledge::fields::{Field, optional};
+
+const TYPE: Field = optional("type", String, "How the client talks to the server.");
+const COMMAND: Field = optional("command", String, "The program to start, without its arguments.");
+const ARGS: Field = optional("args", Array, "The program's arguments, each a string.");
+const ENV: Field = optional("env", Object(&[]), "Environment variables for the program.");
+const URL: Field = optional("url", String, "The address of a remote server.");
+const HEADERS: Field = optional("headers", Object(&[]), "HTTP headers sent to a remote server.");
+const CWD: Field = optional("cwd", String, "The folder in which the program starts.");
+const DISABLED: Field = optional("disabled", Boolean, "Keeps the entry without starting the server.");
+const ENABLED: Field = optional("enabled", Boolean, "Whether the server is started.");
+const OAUTH: Field = optional("oauth", Any, "OAuth settings for a remote server.");
+const ENV_FILE: Field = optional("envFile", String, "A file of environment variables for the program.");
+const AUTO_APPROVE: Field = optional("autoApprove", Array, "Tools that run without asking.");
+const DISABLED_TOOLS: Field = optional("disabledTools", Array, "Tools to hide from the model.");
+const MILLISECONDS: Field = optional("timeout", Number, "How long to wait, in milliseconds.");
+const SECONDS: Field = optional("timeout", Number, "How long to wait, in seconds.");
+const LOCAL: &[Field] = &[COMMAND, ARGS, ENV];
+const REMOTE: &[Field] = &[URL, HEADERS];
+
+const MCP_SERVERS: &[&[&str]] = &[&["mcpServers"]];
+const STRICT: Quirks = Quirks::NO_COMMENTS.union(Quirks::NO_TRAILING_COMMAS);
+const PLAIN: Quirks = Quirks::empty();
+const VALIDATES: Habits = Habits::CHECKS_FIELD_TYPES.union(Habits::CHECKS_URL).union(Habits::OBEYS_TYPE);
+const ALL_BUT_ENV: Forms = Forms::all().difference(Forms::ENV.union(Forms::NO_DOLLAR));
+const IN_MILLISECONDS: Timeout =
+    Timeout { unit: Milliseconds, out_of_range: "gives up that soon", most: None, on_invalid: None };
+
+const fn file(paths: &'static [&'static str], quirks: Quirks) -> File {
+    File { paths, servers: MCP_SERVERS, quirks }
+}
+
+/// What holds for every client. Each row says how it differs.
+const NEUTRAL: Client = Client {
+    id: "",
+    name: "The client",
+    files: &[file(&[], PLAIN)],
+    on_fault: "cannot start this server",
+    transports: &[],
+    on_unknown_transport: None,
+    on_untyped_url: None,
+    on_command_and_url: None,
+    on_env_value_type: None,
+    addresses: &["url"],
+    timeout: None,
+    variables: &[],
+    unexpanded: Forms::empty(),
+    ignored_fields: &[],
+    habits: Habits::empty(),
+    fields: &[LOCAL, REMOTE],
+};
+
+/// For a file with `mcpServers` whose path names no client.
+pub static UNKNOWN_CLIENT: Client = Client {
+    addresses: &["url", "serverUrl", "httpUrl", "baseUrl", "tcp"],
+    habits: Habits::NESTS_TRANSPORT,
+    ..NEUTRAL
+};
+
+pub static CLAUDE_CODE: &Client = &CLIENTS[0];
+
+/// A `.mcp.json` that belongs to a plugin.
+pub static PLUGIN_FILE: File = file(&[], STRICT.union(Quirks::BARE_MAP).union(Quirks::PLUGIN));
+
+#[rustfmt::skip]
+pub static CLIENTS: [Client; 13] = [
+    Client {
+        id: "claude-code",
+        name: "Claude Code",
+        files: &[
+            file(&[".mcp.json"], STRICT.union(Quirks::NEEDS_SERVERS_KEY)),
+            file(&[".claude-plugin/plugin.json"], STRICT.union(Quirks::PLUGIN)),
+            file(&["managed-mcp.json"], Quirks::PERSONAL),
+            File { servers: &[&["mcpServers"], &["projects", "*", "mcpServers"]], ..file(&[".claude.json"], Quirks::PERSONAL) },
+            file(&[".claude/.mcp.json"], Quirks::WRONG_PLACE),
+            file(&[".claude/settings.json", ".claude/settings.local.json", "managed-settings.json"],
+                STRICT.union(Quirks::CLAUDE_SETTINGS).union(Quirks::WRONG_PLACE)),
+        ],
+        on_fault: "skips this server",
+        transports: &["stdio", "http", "streamable-http", "sse", "ws"],
+        on_unknown_transport: Some(Error),
+        on_untyped_url: Some(Error),
+        on_command_and_url: Some(Warning),
+        on_env_value_type: Some(Error),
+        timeout: Some(Timeout { out_of_range: "ignores anything under 1000", on_invalid: Some(Error), ..IN_MILLISECONDS }),
+        variables: &["${NAME}", "${NAME:-default}", "${CLAUDE_PROJECT_DIR:-.}"],
+        unexpanded: Forms::BARE.union(Forms::ENV).union(Forms::INPUT).union(Forms::WORKSPACE).union(Forms::BAD_DEFAULT),
+        ignored_fields: &["disabled", "cwd", "environment"],
+        habits: VALIDATES.union(Habits::RUNS_WITHOUT_SHELL),
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, OAUTH,
+            optional("headersHelper", String, "A command that prints headers for a remote server."),
+            optional("alwaysLoad", Boolean, "Loads the server's tools at once, rather than on a search.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "claude-desktop",
+        name: "Claude Desktop",
+        files: &[file(&["claude_desktop_config.json"], Quirks::PERSONAL)],
+        on_fault: "skips this server",
+        unexpanded: ALL_BUT_ENV.union(Forms::ENV),
+        habits: Habits::LOCAL_ONLY,
+        fields: &[LOCAL],
+        ..NEUTRAL
+    },
+    Client {
+        id: "cursor",
+        name: "Cursor",
+        files: &[file(&[".cursor/mcp.json"], PLAIN)],
+        variables: &["${env:NAME}", "${userHome}", "${workspaceFolder}", "${workspaceFolderBasename}", "${pathSeparator}"],
+        fields: &[LOCAL, REMOTE, &[ENV_FILE]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "vscode",
+        name: "VS Code",
+        files: &[
+            File { servers: &[&["servers"]], ..file(&[".vscode/mcp.json"], PLAIN) },
+            File { servers: &[&["servers"]], ..file(&["code/user/mcp.json", "code - insiders/user/mcp.json",
+                "user/profiles/*/mcp.json", ".vscode-server/data/user/mcp.json"], Quirks::PERSONAL) },
+            File { servers: &[&["settings", "mcp", "servers"]], ..file(&["*.code-workspace"], Quirks::INCIDENTAL) },
+            File { servers: &[&["mcp", "servers"], &["mcp.servers"]], ..file(&[".vscode/settings.json",
+                "code/user/settings.json", "code - insiders/user/settings.json"], Quirks::INCIDENTAL.union(Quirks::OLD_PLACE)) },
+        ],
+        transports: &["stdio", "http", "sse"],
+        variables: &["${env:NAME}", "${input:NAME}", "${workspaceFolder}", "${userHome}"],
+        unexpanded: Forms::NO_DOLLAR,
+        habits: Habits::OBEYS_TYPE.union(Habits::HAS_INPUTS),
+        fields: &[LOCAL, REMOTE, &[TYPE, CWD, ENV_FILE, OAUTH,
+            optional("dev", Object(&[]), "Watches and debugs a server that you are developing."),
+            optional("sandboxEnabled", Boolean, "Runs the program in a sandbox.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "windsurf",
+        name: "Windsurf",
+        files: &[file(&[".codeium/windsurf/mcp_config.json", ".codeium/mcp_config.json"], Quirks::PERSONAL)],
+        addresses: &["serverUrl", "url"],
+        variables: &["${env:NAME}"],
+        fields: &[LOCAL, &[HEADERS, Field { name: "serverUrl", ..URL }]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "cline",
+        name: "Cline",
+        files: &[file(&["cline_mcp_settings.json", ".cline/mcp.json"], STRICT.union(Quirks::PERSONAL))],
+        on_fault: "loads no server from this file",
+        transports: &["stdio", "streamableHttp", "sse"],
+        on_unknown_transport: Some(Error),
+        on_untyped_url: Some(Warning),
+        on_env_value_type: Some(Error),
+        timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 3600", most: Some((3600.0, Warning)), on_invalid: Some(Warning) }),
+        variables: &["${env:NAME}"],
+        unexpanded: ALL_BUT_ENV,
+        habits: VALIDATES.union(Habits::NESTS_TRANSPORT),
+        fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, AUTO_APPROVE]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "roo-code",
+        name: "Roo Code",
+        files: &[file(&[".roo/mcp.json"], STRICT), file(&["mcp_settings.json"], STRICT.union(Quirks::PERSONAL))],
+        on_fault: "refuses this file",
+        transports: &["stdio", "streamable-http", "sse"],
+        on_unknown_transport: Some(Error),
+        on_untyped_url: Some(Warning),
+        on_command_and_url: Some(Error),
+        on_env_value_type: Some(Error),
+        timeout: Some(Timeout { unit: Seconds, out_of_range: "refuses anything over 3600", most: Some((3600.0, Error)), on_invalid: Some(Error) }),
+        variables: &["${env:NAME}", "${workspaceFolder}"],
+        unexpanded: ALL_BUT_ENV.difference(Forms::WORKSPACE),
+        habits: VALIDATES,
+        fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, DISABLED_TOOLS, Field { name: "alwaysAllow", ..AUTO_APPROVE },
+            optional("watchPaths", Array, "Files whose change restarts the server.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "kiro",
+        name: "Kiro",
+        files: &[file(&[".kiro/settings/mcp.json"], PLAIN)],
+        variables: &["${NAME}"],
+        fields: &[LOCAL, REMOTE, &[DISABLED, AUTO_APPROVE, DISABLED_TOOLS]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "amazon-q",
+        name: "Amazon Q CLI",
+        files: &[file(&[".amazonq/mcp.json"], STRICT), file(&[".aws/amazonq/mcp.json"], STRICT.union(Quirks::PERSONAL))],
+        transports: &["stdio", "http"],
+        on_unknown_transport: Some(Error),
+        on_untyped_url: Some(Error),
+        on_env_value_type: Some(Error),
+        timeout: Some(IN_MILLISECONDS),
+        variables: &["${env:NAME}"],
+        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::RUNS_WITHOUT_SHELL).union(Habits::LEAVES_ARGS_UNEXPANDED),
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, DISABLED, OAUTH, optional("oauthScopes", Array, "The OAuth scopes to ask for.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "gemini-cli",
+        name: "Gemini CLI",
+        files: &[
+            file(&[".gemini/settings.json"], Quirks::NO_TRAILING_COMMAS),
+            file(&["gemini-cli/settings.json", "geminicli/settings.json"], Quirks::NO_TRAILING_COMMAS.union(Quirks::PERSONAL)),
+        ],
+        transports: &["stdio", "http", "sse"],
+        on_unknown_transport: Some(Warning),
+        on_env_value_type: Some(Warning),
+        addresses: &["url", "httpUrl", "tcp"],
+        timeout: Some(IN_MILLISECONDS),
+        variables: &["${NAME}", "${NAME:-default}"],
+        unexpanded: Forms::ENV.union(Forms::INPUT).union(Forms::PROCESS_ENV),
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, OAUTH,
+            optional("httpUrl", String, "The address of a streamable HTTP server."),
+            optional("trust", Boolean, "Runs all its tools without asking."),
+            optional("description", String, "What the server is for."),
+            optional("includeTools", Array, "The only tools to offer."),
+            Field { name: "excludeTools", ..DISABLED_TOOLS }]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "copilot-cli",
+        name: "Copilot CLI",
+        files: &[file(&[".github/mcp.json"], Quirks::BARE_MAP), file(&[".copilot/mcp-config.json"], Quirks::PERSONAL)],
+        on_fault: "drops this server without a word",
+        transports: &["stdio", "http", "local", "streamable-http", "sse"],
+        on_unknown_transport: Some(Error),
+        on_env_value_type: Some(Error),
+        timeout: Some(Timeout { on_invalid: Some(Error), ..IN_MILLISECONDS }),
+        variables: &["${NAME}", "${NAME:-default}"],
+        unexpanded: Forms::INPUT,
+        habits: VALIDATES,
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, optional("tools", Array, "The tools to offer, or `[\"*\"]`.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "zed",
+        name: "Zed",
+        files: &[
+            File { servers: &[&["context_servers"]], ..file(&[".zed/settings.json"], PLAIN) },
+            File { servers: &[&["context_servers"]], ..file(&["zed/settings.json"], Quirks::PERSONAL) },
+        ],
+        timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 600", most: Some((600.0, Warning)), on_invalid: None }),
+        habits: Habits::HAS_EXTENSIONS,
+        fields: &[LOCAL, REMOTE, &[SECONDS, ENABLED, optional("settings", Object(&[]), "Settings for an extension's server.")]],
+        ..NEUTRAL
+    },
+    Client {
+        id: "opencode",
+        name: "OpenCode",
+        files: &[File { servers: &[&["mcp"]], ..file(&["opencode.json", "opencode.jsonc"], PLAIN) }],
+        on_fault: "refuses this file",
+        transports: &["local", "remote"],
+        on_unknown_transport: Some(Error),
+        on_untyped_url: Some(Error),
+        timeout: Some(IN_MILLISECONDS),
+        variables: &["{env:NAME}"],
+        ignored_fields: &["env", "args"],
+        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::NEEDS_TYPE).union(Habits::COMMAND_IS_LIST),
+        fields: &[REMOTE, &[TYPE, MILLISECONDS, ENABLED, CWD, OAUTH, Field { name: "environment", ..ENV },
+            optional("command", Array, "The program and its arguments, as one array.")]],
+        ..NEUTRAL
+    },
+];

@@ -1,0 +1,210 @@
+//! MCP tasks: the extension of revision 2026-07-28, and the built-in tasks of 2025-11-25.
+
+use super::field_types::unquote;
+use crate::display::alternatives;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::{Kind, Node};
+use crate::knowledge::near_miss;
+use crate::rules::{Example, rules};
+
+pub const STATUSES: &[&str] = &["working", "input_required", "completed", "failed", "cancelled"];
+const LONGEST_ID: usize = 128;
+
+/// Each required field, its type, and whether Claude Code does without it from 2.1.317 on.
+const REQUIRED: [(&str, Kind, bool); 5] = [
+    ("taskId", Kind::String, false),
+    ("status", Kind::String, false),
+    ("createdAt", Kind::String, true),
+    ("lastUpdatedAt", Kind::String, true),
+    ("ttlMs", Kind::Number, true),
+];
+
+rules! {
+    effect: "Claude Code fails the call.";
+
+    /// A task lacks a field that the tasks extension requires.
+    ///
+    /// Those are `resultType`, `taskId`, `status`, `createdAt`, `lastUpdatedAt` and `ttlMs`, which may be null. The full
+    /// state of a finished task also needs its `result` or `error`. No fix invents an id or a time.
+    TASK_MISSING_FIELD: "task-missing-field", Error,
+    example: Example::file("task.json", r#"
+        {"resultType": "task", "taskId": "t1", "status": "working", "«ttl¦ttlMs»": 60000,
+         "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
+
+    /// A task's `status` is not `working`, `input_required`, `completed`, `failed` or `cancelled`.
+    ///
+    /// This is the only check on a task of revision 2025-11-25.
+    TASK_INVALID_STATUS: "task-invalid-status", Error,
+    example: Example::file("task.json", r#"
+        {"task": {"taskId": "t1", "status": "«canceled¦cancelled»", "ttl": 60000,
+         "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}}"#);
+
+    /// A required field of a task has the wrong type, or its id is one that Claude Code refuses.
+    ///
+    /// Claude Code takes up to 128 printable ASCII characters, with no space.
+    TASK_INVALID_FIELD: "task-invalid-field", Error,
+    example: Example::file("task.json", r#"
+        {"resultType": "task", "taskId": "t1", "status": "working", "ttlMs": «"60000"¦60000»,
+         "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
+
+    /// A task waits for input but has no `inputRequests`.
+    ///
+    /// In the first answer to a call this is a warning, since the protocol asks for them only in the full state.
+    TASK_MISSING_INPUT_REQUESTS: "task-missing-input-requests", Error,
+    example: Example::file("task.json", r#"
+        {"resultType": "complete", "taskId": "t1", "status": "input_required", "ttlMs": null,
+         «¦"inputRequests": {"roots": {"method": "roots/list"}},»
+         "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
+
+    /// A task has `repeat` or `reason`, which belong in the repeat log and mean nothing to a client.
+    REPEAT_IN_TASK: "repeat-in-task", Warning,
+    example: Example::file("task.json", r#"
+        {"resultType": "task", "taskId": "t1", "status": "working", "ttlMs": null,« "repeat": false,¦»
+         "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    FirstAnswer,
+    FullState,
+    Notification,
+    /// Of the extension, but it does not say which answer it is.
+    Untyped,
+}
+
+/// `None` if the record holds no task.
+pub fn check(root: Node) -> Option<Vec<Finding>> {
+    let (method, is_rpc) = (root.string("method"), root.has("jsonrpc"));
+    let task = match method {
+        Some("notifications/tasks" | "notifications/tasks/status") => root.get("params")?,
+        Some(_) => return None,
+        None => root.get("result").filter(|_| !root.has("taskId") && !root.has("resultType")).unwrap_or(root),
+    };
+    let has = |key| task.get(key).is_some();
+    // `task` and `ttl` are common words, so it takes more than one of the protocol's own.
+    let is_old = |task: &Node| {
+        let marks = ["ttl", "pollInterval", "lastUpdatedAt", "createdAt"].map(|key| task.get(key).is_some());
+        task.has("taskId")
+            && (marks[0] || marks[1] || marks[2] && marks[3] && is_rpc)
+            && (is_rpc || marks.iter().filter(|&&mark| mark).count() > 1)
+    };
+    let old: Vec<_> =
+        task.get("task").into_iter().chain(task.list("tasks")).chain([task]).filter(is_old).collect();
+    let shape = match task.string("resultType") {
+        Some("task") if is_rpc || REQUIRED.iter().any(|(key, ..)| has(key)) => Shape::FirstAnswer,
+        _ if method == Some("notifications/tasks") && task.is_object() => Shape::Notification,
+        Some("complete") if has("taskId") => Shape::FullState,
+        _ if !old.is_empty() => return Some(old.into_iter().filter_map(invalid_status).collect()),
+        _ if has("taskId") && has("ttlMs") => Shape::Untyped,
+        _ => return None,
+    };
+    let mut found: Vec<_> = invalid_status(task)
+        .into_iter()
+        .chain(missing(task, shape))
+        .chain(no_input_requests(task, shape))
+        .collect();
+    found.extend(REQUIRED.into_iter().filter_map(|(key, kind, _)| invalid_field(key, task.get(key)?, kind)));
+    for (key, value) in task.members().filter(|(key, _)| matches!(*key, "repeat" | "reason")) {
+        let finding =
+            REPEAT_IN_TASK.at(value.key_span(), format!("`{key}` belongs in the repeat log, not in a task."));
+        found.push(finding.effect("No client reads it.").fix(Fix::risky("Remove it", [Op::remove(value)])));
+    }
+    Some(found)
+}
+
+/// The fix for a value that is one slip away from a known one.
+pub fn respell(value: Node, known: &[&str]) -> Option<Fix> {
+    let meant = near_miss(value.as_str()?, known.iter().copied())?;
+    Some(Fix::safe(format!("Spell it `{meant}`"), [Op::set_string(value.span(), meant)]))
+}
+
+fn invalid_status(task: Node) -> Option<Finding> {
+    let status =
+        task.get("status").filter(|status| status.as_str().is_none_or(|name| !STATUSES.contains(&name)))?;
+    let synonym = match status.as_str().map(str::to_lowercase).as_deref() {
+        Some("running" | "pending" | "in_progress" | "queued" | "submitted") => Some("working"),
+        Some("done" | "success" | "succeeded" | "finished") => Some("completed"),
+        Some("error" | "failure") => Some("failed"),
+        _ => None,
+    };
+    let guess =
+        synonym.map(|meant| Fix::risky(format!("Use `{meant}`"), [Op::set_string(status.span(), meant)]));
+    let finding =
+        TASK_INVALID_STATUS.at(status.span(), format!("`status` must be {}.", alternatives(STATUSES)));
+    Some(finding.fixes(respell(status, STATUSES).or(guess)))
+}
+
+/// One finding names them all, since they share one place.
+fn missing(task: Node, shape: Shape) -> Option<Finding> {
+    let outcome =
+        match task.string("status").filter(|_| matches!(shape, Shape::FullState | Shape::Notification)) {
+            Some("completed") => Some("result"),
+            Some("failed") => Some("error"),
+            _ => None,
+        };
+    let also =
+        outcome.into_iter().chain((shape == Shape::Untyped).then_some("resultType")).map(|key| (key, false));
+    let absent: Vec<_> = REQUIRED
+        .iter()
+        .map(|&(key, _, forgiven)| (key, forgiven))
+        .chain(also)
+        .filter(|(key, _)| task.get(key).is_none())
+        .collect();
+    absent.first()?;
+    let keys: Vec<_> = absent.iter().map(|(key, _)| *key).collect();
+
+    let mut finding =
+        TASK_MISSING_FIELD.at(task.opening(), format!("This task has no {}.", alternatives(&keys)));
+    if absent.iter().all(|(_, forgiven)| *forgiven) {
+        finding = finding.effect("The protocol requires it, and Claude Code fails the call before 2.1.317.");
+    } else if !keys.contains(&"taskId") && !keys.contains(&"status") {
+        finding = finding.effect("The protocol requires it.");
+    }
+    let fix = keys.contains(&"ttlMs").then(|| match task.get("ttl") {
+        Some(old) => Fix::safe("Rename `ttl` to `ttlMs`", [Op::rename(old, "ttlMs")]),
+        None => Fix::risky("Add `\"ttlMs\": null`", [Op::put(task, "ttlMs", Piece::literal("null"))]),
+    });
+    let kinds = ["task", "complete"].into_iter().filter(|_| keys.contains(&"resultType"));
+    let choices = kinds.map(|kind| {
+        Fix::choice(
+            format!("Add `\"resultType\": \"{kind}\"`"),
+            [Op::put(task, "resultType", Piece::string(kind))],
+        )
+    });
+    Some(finding.fixes(fix).fixes(choices))
+}
+
+fn invalid_field(key: &str, value: Node, kind: Kind) -> Option<Finding> {
+    let (cause, fix) = match (key, value.as_str()) {
+        ("status", _) => return None,
+        ("ttlMs", _) if value.is_null() || value.as_integer().is_some() => return None,
+        ("ttlMs", _) => ("`ttlMs` must be a whole number or null.".to_owned(), unquote(value, kind)),
+        ("taskId", Some(id))
+            if id.is_empty() || id.len() > LONGEST_ID || !id.bytes().all(|byte| byte.is_ascii_graphic()) =>
+        {
+            (format!("`taskId` must be 1 to {LONGEST_ID} printable ASCII characters, with no space."), None)
+        }
+        (_, Some(_)) => return None,
+        _ => {
+            let quoted = (key == "taskId" && value.kind() == Kind::Number)
+                .then(|| Op::set_string(value.span(), value.raw()));
+            (
+                format!("`{key}` must be a string, not {}.", value.kind().noun()),
+                quoted.map(|op| Fix::safe("Put it in quotes", [op])),
+            )
+        }
+    };
+    let finding = TASK_INVALID_FIELD.at(value.span(), cause).fixes(fix);
+    Some(if key == "taskId" { finding } else { finding.effect("It breaks the protocol.") })
+}
+
+fn no_input_requests(task: Node, shape: Shape) -> Option<Finding> {
+    let status = task.get("status").filter(|status| status.as_str() == Some("input_required"))?;
+    task.get("inputRequests").is_none_or(|requests| !requests.is_object()).then(|| {
+        TASK_MISSING_INPUT_REQUESTS
+            .at(status.span(), "This task waits for input, but has no `inputRequests` object.")
+            .severity(Severity::error_if(matches!(shape, Shape::FullState | Shape::Notification)))
+            .effect("The client cannot tell what to ask.")
+    })
+}

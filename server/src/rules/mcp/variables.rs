@@ -1,0 +1,259 @@
+//! Variables, which every client spells differently, and the secrets that they should stand for.
+
+use crate::config::{Config, Server};
+use crate::display::quote;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix};
+use crate::json::Node;
+use crate::knowledge::clients::{Forms, Habits, Quirks};
+use crate::knowledge::near_miss;
+use crate::rules::{Example, rules};
+use crate::secrets;
+use crate::text::Span;
+
+const WITHHELD: &[&str] =
+    &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "HTTPS_PROXY", "NPM_TOKEN"];
+const PLACEHOLDER_MARKS: &[&str] =
+    &["your", "xxx", "example", "placeholder", "redacted", "changeme", "replace", "_here", "-here"];
+const PROJECT_FOLDER: &str = "${CLAUDE_PROJECT_DIR:-.}";
+
+rules! {
+    effect: "";
+
+    /// A variable is written in a way that this client does not expand.
+    ///
+    /// The server gets the text as it stands. Claude Code, Gemini CLI and Copilot CLI write `${NAME}`; Cursor, VS Code,
+    /// Cline and Roo Code `${env:NAME}`; OpenCode `{env:NAME}`. Claude Desktop expands nothing. A script for a shell
+    /// is left alone.
+    WRONG_VARIABLE_SYNTAX: "wrong-variable-syntax", Warning,
+    example: Example::file(".mcp.json", r#"
+        {"mcpServers": {"notes": {"command": "notes-mcp", "env": {"TOKEN": "${«env:¦»NOTES_TOKEN}"}}}}"#);
+
+    /// `${input:id}` names no entry of `inputs`.
+    UNDEFINED_INPUT: "undefined-input", Warning,
+    example: Example::file(".vscode/mcp.json", r#"
+        {
+          "inputs": [{"type": "promptString", "id": "token", "password": true}],
+          "servers": {"notes": {"command": "notes-mcp", "env": {"TOKEN": "${input:«tokens¦token»}"}}}
+        }"#);
+
+    /// A remote server is sent one of Claude Code's own credentials, which reads as empty there.
+    ///
+    /// Copy the value into a variable with another name, if the server should have it.
+    CREDENTIAL_READS_EMPTY: "credential-reads-empty", Warning,
+    example: Example::file(".mcp.json", r#"
+        {"mcpServers": {"docs": {"type": "http", "url": "https://example.org/mcp", "headers": {"X-Key": "${«ANTHROPIC¦DOCS»_API_KEY}"}}}}"#);
+
+    /// A project's config holds what looks like a real token.
+    ///
+    /// turnlint never prints the value. Replacing it with a variable would lose your only copy, so that fix is offered
+    /// only in the editor. If the file was ever committed, revoke the token.
+    LITERAL_SECRET: "literal-secret", Warning,
+    example: Example::file(".mcp.json", r#"
+        {"mcpServers": {"issues": {"command": "issues-mcp", "env": {"GITHUB_TOKEN": "«ghp_0000000000000000¦${GITHUB_TOKEN}»"}}}}"#);
+}
+
+struct Variable<'t> {
+    form: Forms,
+    name: &'t str,
+    /// What follows the name's `:` or `:-`.
+    default: Option<&'t str>,
+    span: Span,
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// The variables in a string. They are sought in its source, where they have no escapes and exact spans.
+fn variables<'t>(field: &str, node: Node<'t>) -> Vec<Variable<'t>> {
+    let (text, start) = (&node.raw()[1..node.raw().len() - 1], node.span().start + 1);
+    let braced = text.match_indices('{').filter_map(|(open, _)| {
+        let inner = &text[open + 1..open + 1 + text[open + 1..].find(['{', '}'])?];
+        let (has_dollar, end) = (text[..open].ends_with('$'), open + inner.len() + 2);
+        let (form, name, default) = match (inner, inner.split_once(':')) {
+            _ if !text[..end].ends_with('}') => return None,
+            ("workspaceFolder", _) => {
+                (if has_dollar { Forms::WORKSPACE } else { Forms::NO_DOLLAR }, inner, None)
+            }
+            _ if !has_dollar => return None,
+            (_, Some(("env", name))) => (Forms::ENV, name, None),
+            (_, Some(("input", name))) => (Forms::INPUT, name, None),
+            (_, Some((name, rest))) if is_name(name) => match rest.strip_prefix('-') {
+                Some(default) => (Forms::BRACED, name, Some(default)),
+                None => (Forms::BAD_DEFAULT, name, Some(rest)),
+            },
+            _ if is_name(inner) => (Forms::BRACED, inner, None),
+            _ => (Forms::PROCESS_ENV, inner.strip_prefix("process.env.")?, None),
+        };
+        Some(Variable {
+            form,
+            name,
+            default,
+            span: Span::from(open - usize::from(has_dollar)..end).shifted(start),
+        })
+    });
+    // Anywhere else, and in lower case, `$word` is more likely data, such as a password.
+    let bare = text.strip_prefix("Bearer ").unwrap_or(text).strip_prefix('$');
+    let bare = bare
+        .filter(|name| ["env", "headers"].contains(&field) && is_name(name) && *name == name.to_uppercase());
+    let span = |name: &str| Span::from(text.len() - name.len() - 1..text.len()).shifted(start);
+    braced
+        .chain(bare.map(|name| Variable { form: Forms::BARE, name, default: None, span: span(name) }))
+        .collect()
+}
+
+pub fn check(config: &Config, server: Server, found: &mut Vec<Finding>) {
+    for (field, node) in server.strings() {
+        for variable in variables(field, node) {
+            found.extend(unexpanded(config, server, field, node, &variable));
+            found
+                .extend(undefined_input(config, &variable).filter(|_| server.client.has(Habits::HAS_INPUTS)));
+            let is_sent = ["url", "headers"].contains(&field) && variable.form == Forms::BRACED;
+            if is_sent && server.client.is_claude_code() && WITHHELD.contains(&variable.name) {
+                let other = format!("${{MCP_{}}}", variable.name);
+                let finding = CREDENTIAL_READS_EMPTY
+                    .at(variable.span, format!("Claude Code keeps `{}` from remote servers.", variable.name))
+                    .effect("It sends an empty value.")
+                    .fix(Fix::choice(
+                        format!("Use `{other}`, which you must set"),
+                        [Op::Rewrite(variable.span, other)],
+                    ));
+                found.push(finding);
+            }
+        }
+        if !config.dialect.is_personal {
+            found.extend(literal_secret(server, field, node));
+        }
+    }
+}
+
+/// Whether the program that gets this argument expands the variable itself.
+fn is_left_to_program(server: Server, argument: Node, variable: &Variable) -> bool {
+    const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
+    let is_shell = |word: &str| {
+        SHELLS.contains(&word.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe"))
+    };
+    let follows_option = argument
+        .previous_sibling()
+        .and_then(Node::as_str)
+        .is_some_and(|word| word.starts_with('-') && word.ends_with('c'));
+    let is_script = follows_option || server.command().and_then(Node::as_str).is_some_and(is_shell);
+    let is_passed_on = server.launch.path(&["env", variable.name]).is_some();
+    variable.form.intersects(Forms::BRACED | Forms::BAD_DEFAULT) && (is_script || is_passed_on)
+}
+
+fn unexpanded(
+    config: &Config,
+    server: Server,
+    field: &str,
+    node: Node,
+    variable: &Variable,
+) -> Option<Finding> {
+    let client = server.client;
+    let report = |cause: String| {
+        WRONG_VARIABLE_SYNTAX.at(variable.span, cause).effect("The server gets the text as it stands.")
+    };
+    let rewrite = |text: String| [Op::Rewrite(variable.span, text)];
+    if field == "args" && is_left_to_program(server, node, variable) {
+        return None;
+    }
+    if field == "args" && client.has(Habits::LEAVES_ARGS_UNEXPANDED) && variable.form != Forms::NO_DOLLAR {
+        return Some(report(format!("{} expands no variable in `args`.", client.name)));
+    }
+    let lacks_default =
+        (variable.form, variable.name, variable.default) == (Forms::BRACED, "CLAUDE_PROJECT_DIR", None);
+    if client.is_claude_code() && lacks_default && !config.dialect.has(Quirks::PLUGIN) {
+        let finding = report(
+            "Outside a plugin, `CLAUDE_PROJECT_DIR` is not set when Claude Code expands it.".to_owned(),
+        );
+        return Some(
+            finding.fix(Fix::risky("Fall back on the current folder", rewrite(PROJECT_FOLDER.to_owned()))),
+        );
+    }
+    if !client.unexpanded.contains(variable.form) {
+        return None;
+    }
+    let own = client.variable(variable.name).filter(|_| is_name(variable.name));
+    let fix = match (variable.form, variable.default) {
+        (Forms::NO_DOLLAR, _) => Some(Fix::safe("Add the `$`", rewrite("${workspaceFolder}".to_owned()))),
+        (Forms::WORKSPACE, _) => client
+            .is_claude_code()
+            .then(|| Fix::risky(format!("Use `{PROJECT_FOLDER}`"), rewrite(PROJECT_FOLDER.to_owned()))),
+        (Forms::BAD_DEFAULT, Some(default)) if client.is_claude_code() => Some(Fix::risky(
+            "Write the default with `:-`",
+            rewrite(format!("${{{}:-{default}}}", variable.name)),
+        )),
+        (Forms::INPUT, _) => (client.variable(&variable_name(variable.name)))
+            .map(|own| Fix::risky(format!("Read it from {}", quote(&own)), rewrite(own))),
+        (_, Some(_)) => {
+            own.map(|own| Fix::choice(format!("Write {}, without its default", quote(&own)), rewrite(own)))
+        }
+        (_, None) => own.map(|own| Fix::safe(format!("Write {}", quote(&own)), rewrite(own))),
+    };
+    let cause = match client.variables.first() {
+        Some(spelling) => format!("{} does not expand this spelling; its own is `{spelling}`.", client.name),
+        None => format!("{} expands no variables.", client.name),
+    };
+    Some(report(cause).fixes(fix))
+}
+
+fn variable_name(text: &str) -> String {
+    text.to_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+}
+
+/// The object that has, or would have, VS Code's `inputs`.
+pub fn inputs_owner<'t>(config: &Config<'t>) -> Node<'t> {
+    config.server_maps().next().and_then(Node::parent).unwrap_or(config.root)
+}
+
+fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
+    if variable.form != Forms::INPUT {
+        return None;
+    }
+    let owner = inputs_owner(config);
+    let ids = || owner.list("inputs").filter_map(|input| input.string("id"));
+    if ids().any(|id| id == variable.name) {
+        return None;
+    }
+    let nearest = near_miss(variable.name, ids()).filter(|id| !id.contains(['"', '\\']));
+    let correct = nearest.map(|id| {
+        Fix::risky(format!("Use {}", quote(id)), [Op::Rewrite(variable.span, format!("${{input:{id}}}"))])
+    });
+    let id = Piece::literal(format!("\"{}\"", variable.name));
+    let input = Piece::tagged(
+        "promptString",
+        [("id", id.clone()), ("description", id), ("password", Piece::literal(true))],
+    );
+    let add = match owner.get("inputs").filter(|inputs| inputs.is_array()) {
+        Some(inputs) => Op::Append(inputs.span(), vec![input]),
+        None => Op::put(owner, "inputs", Piece::Array(vec![input])),
+    };
+    let finding = UNDEFINED_INPUT
+        .at(variable.span, format!("No entry of `inputs` has the id {}.", quote(variable.name)));
+    Some(
+        finding
+            .effect("VS Code has nothing to ask for.")
+            .fixes(correct)
+            .fix(Fix::risky("Add the input", [add])),
+    )
+}
+
+fn literal_secret(server: Server, field: &str, node: Node) -> Option<Finding> {
+    let raw = node.raw();
+    let is_real = |token: &&str| !PLACEHOLDER_MARKS.iter().any(|mark| token.to_lowercase().contains(mark));
+    let token = secrets::tokens(raw).find(is_real).filter(|_| !raw.contains('<') && !raw.contains("..."))?;
+    let start = token.as_ptr().addr() - raw.as_ptr().addr();
+    let span = Span::from(start..start + token.len()).shifted(node.span().start);
+    let own_name =
+        node.key_name().filter(|name| field == server.client.env_key() && is_name(name)).map(str::to_owned);
+    let name =
+        own_name.unwrap_or_else(|| variable_name(server.entry.key_name().unwrap_or_default()) + "_TOKEN");
+    let fix = server.client.variable(&name).map(|own| {
+        Fix::choice(format!("Read it from {}, which you must set", quote(&own)), [Op::Rewrite(span, own)])
+    });
+    let finding =
+        LITERAL_SECRET.at(span, "This looks like a real token, in a file that is shared with the project.");
+    Some(finding.effect("Anyone who can read the repository can use it.").fixes(fix))
+}
