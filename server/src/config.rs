@@ -43,7 +43,11 @@ impl<'t> Config<'t> {
                 return None;
             }
             let holds_servers = |map: &Node| map.is_object() && map.children().any(looks_like_server);
-            let is_bare = root.members().all(|(key, value)| key.starts_with('$') || looks_like_server(value))
+            let is_server = |value: Node| match dialect.has(Quirks::HAS_OTHER_SETTINGS) {
+                true => value.has("command") && value.has("args"),
+                false => looks_like_server(value),
+            };
+            let is_bare = root.members().all(|(key, value)| key.starts_with('$') || is_server(value))
                 && holds_servers(&root);
             match SERVER_KEYS.iter().filter_map(|keys| root.path(keys)).find(holds_servers) {
                 None if dialect.has(Quirks::BARE_MAP) => maps.push(root),

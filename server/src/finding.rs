@@ -32,10 +32,16 @@ impl Severity {
     }
 }
 
-/// What must hold of the conversation for a fault found in one message to count.
+/// What must hold of the conversation for a fault found in one unit to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
     Always,
+    /// It is a request, not a saved history.
+    Request,
+    /// It is a request, and its head has every tool.
+    AllToolsShown,
+    /// API version 2026-10-21 is known to be in use.
+    NewApi,
 }
 
 #[derive(Clone, Debug)]

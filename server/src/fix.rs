@@ -10,6 +10,7 @@ use crate::document::{Document, Format};
 use crate::edit::{self, Editor, Splice};
 use crate::finding::{Finding, Grade};
 use crate::lint::lint;
+use crate::rules::syntax::INVALID_JSON;
 use crate::text::{MAX_FILE_BYTES, Span, Text};
 
 /// Far more than any chain of fixes needs, so reaching it means that two fixes undo each other.
@@ -74,11 +75,20 @@ pub fn verify(before: (&Document, Text), after: (&Document, Text)) -> Result<(),
     // Splitting a line of glued records can lay bare several torn ones.
     if errors(after.0) > errors(before.0) && !(before.0.is_lines() && errors(before.0) > 0) {
         Err(Refusal("break the JSON"))
-    } else if before.0.format() == Some(Format::Transcript) && !transcript::keeps_history(before, after) {
+    } else if before.0.format() == Some(Format::Transcript)
+        && !only_restores_lines(before.1, after.1)
+        && !transcript::keeps_history(before, after)
+    {
         Err(Refusal("leave some of the history unreachable"))
     } else {
         Ok(())
     }
+}
+
+/// Splitting glued records gives back the file that the client meant to write, whatever it then loads.
+fn only_restores_lines(before: Text, after: Text) -> bool {
+    let is_kept = |byte: &u8| !matches!(byte, b'\0' | b'\r' | b'\n');
+    before.whole().bytes().filter(is_kept).eq(after.whole().bytes().filter(is_kept))
 }
 
 /// Takes the fixes that do not overlap. The others wait for the next pass.
@@ -88,7 +98,16 @@ fn one_pass(document: &Document, text: &str, findings: &[Finding], most: Grade) 
     let mut taken: BTreeMap<(Span, usize), String> = BTreeMap::new();
     let (mut tried, mut applied) = (FxHashSet::default(), FxHashSet::default());
     let mut mended = 0;
-    for fix in findings.iter().filter_map(|finding| finding.fixes.iter().find(|fix| fix.grade <= most)) {
+    // What a bad line hides can be the cause of other findings, so such lines are restored first.
+    let restores = |finding: &Finding| {
+        *finding.rule == INVALID_JSON && finding.fixes.first().is_some_and(|fix| fix.grade == Grade::Safe)
+    };
+    let must_restore = findings.iter().any(restores);
+    for fix in findings
+        .iter()
+        .filter(|finding| !must_restore || restores(finding))
+        .filter_map(|finding| finding.fixes.iter().find(|fix| fix.grade <= most))
+    {
         let overlaps = |splice: &Splice| {
             let before = taken.range(..(Span::empty(splice.span.end), 0)).next_back();
             before.is_some_and(|((span, _), _)| span.end > splice.span.start)

@@ -17,6 +17,7 @@ pub mod knowledge;
 pub mod lint;
 pub mod lsp;
 pub mod options;
+pub mod recording;
 pub mod rules;
 pub mod secrets;
 pub mod settings;

@@ -9,6 +9,8 @@ use crate::document::{Body, Document, Format};
 use crate::finding::{Finding, Grade, Severity, When};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
+use crate::options::ApiVersion;
+use crate::recording;
 use crate::rules;
 use crate::summary::{Flags, Traits};
 use crate::text::{Span, Text};
@@ -21,6 +23,7 @@ pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
     let mut found: Vec<_> =
         errors.map(|(span, error)| rules::syntax::syntax_error(span, error, document.is_lines())).collect();
     if format == Format::Records {
+        rules::request::batches::check(document, text, &mut found);
         if let Some((head, Some(frame))) = document.head() {
             found.extend(head.faults.iter().map(|fault| fault.relocated(|span| frame.to_document(span))));
         }
@@ -31,13 +34,22 @@ pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
         }
     }
     conversation::for_each(document, text, |conversation| found.extend(judge(conversation)));
+    if format == Format::Stream {
+        // Blocks arrive in pieces, which no edit of a whole block can follow.
+        found.iter_mut().for_each(|finding| finding.fixes.clear());
+        rules::streams::check(document, &mut found);
+    }
     found.retain_mut(|finding| {
         if finding.severity == Severity::Error {
             finding.effect.get_or_insert(finding.rule.effect.into());
         }
         let level =
             document.options().levels.get(finding.rule.code).copied().unwrap_or(Some(finding.severity));
-        level.map(|level| finding.severity = level).is_some()
+        level
+            .map(|level| {
+                finding.severity = if finding.variant == recording::EXPECTED { Severity::Hint } else { level }
+            })
+            .is_some()
     });
     found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     found.dedup_by_key(|finding| (finding.span.start, finding.rule.code));
@@ -48,6 +60,12 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     let mut found = Vec::new();
     let applies = |fault: &&Finding| match fault.when {
         When::Always => true,
+        When::Request => conversation.request().is_some(),
+        When::AllToolsShown => conversation.shows_all_tools(),
+        When::NewApi => {
+            conversation.head.map_or(conversation.options.api_version, |head| head.api_version)
+                == Some(ApiVersion::V2026)
+        }
     };
     if let Some((head, frame)) = conversation.head.zip(conversation.head_frame) {
         found.extend(
@@ -62,6 +80,7 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     if conversation.is_merged() {
         rules::transcripts::effects::weigh(conversation, &mut found);
     }
+    excuse_compacted(conversation, &mut found);
     excuse_other_vendors(conversation, &mut found);
     protect_signatures(conversation, &mut found);
     if let Some(transcript) = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed) {
@@ -70,13 +89,37 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     found
 }
 
+/// The API ignores what comes before an unsigned compaction, and whether it still validates it is not known.
+fn excuse_compacted(conversation: &Conversation, found: &mut [Finding]) {
+    let mut compactions =
+        conversation.entries_with(Traits::COMPACTION).flat_map(|(entry, _)| conversation.blocks_of(entry));
+    let Some(last) = compactions.rfind(|block| block.type_name() == "compaction" && !block.is(Flags::SIGNED))
+    else {
+        return;
+    };
+    let ignored = Span::new(conversation.entries[0].span().start, last.span().start);
+    for finding in found
+        .iter_mut()
+        .filter(|finding| finding.severity == Severity::Error && ignored.contains(finding.span))
+    {
+        (finding.severity, finding.effect) =
+            (Severity::Warning, Some("A compaction follows, so the API may not mind.".into()));
+    }
+}
+
+/// Compatible endpoints share the rules of pairing, but are stricter or looser about the rest.
 fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
-    let is_excusable = |finding: &Finding| rules::is_first_party_only(finding.rule);
-    if found.iter().any(is_excusable) && conversation.model_id().is_some_and(|id| !models::is_claude(&id)) {
-        for finding in found.iter_mut().filter(|finding| is_excusable(finding)) {
+    if found.is_empty() || conversation.model_id().is_none_or(|id| models::is_claude(&id)) {
+        return;
+    }
+    for finding in found.iter_mut().filter(|finding| !rules::is_about_pairing(finding.rule)) {
+        if rules::is_normal_elsewhere(finding.rule) {
             (finding.severity, finding.effect) =
                 (Severity::Hint, Some("This matters only on a switch to Claude.".into()));
             finding.fixes.iter_mut().for_each(|fix| Arc::make_mut(fix).grade = Grade::Choice);
+        } else if finding.severity == Severity::Error {
+            (finding.severity, finding.effect) =
+                (Severity::Warning, Some("Anthropic's API rejects this; this model's may not.".into()));
         }
     }
 }
@@ -93,7 +136,7 @@ fn protect_signatures(conversation: &Conversation, found: &mut [Finding]) {
     let Some(signed) = signed else { return };
     let history = Span::new(conversation.entries[0].base, signed.span().end);
     let in_head =
-        conversation.head.into_iter().flat_map(|head| [head.tools_span, head.system_span]).flatten();
+        conversation.head.into_iter().flat_map(|head| [head.tools_span, Some(head.system.span)]).flatten();
     let covered: Vec<_> = in_head.filter_map(|span| conversation.in_head(span)).chain([history]).collect();
     let is_covered =
         |target: Span| covered.iter().any(|span| span.range().contains(&(target.start as usize)));

@@ -14,6 +14,8 @@ pub struct Options {
     /// The MCP client that the file's path names.
     pub dialect: Option<Dialect>,
     pub api_version: Option<ApiVersion>,
+    /// Where the text was sent, for a request inside a recording.
+    pub endpoint: Option<Endpoint>,
     pub organization: Organization,
     /// Calls that the user knows to have failed.
     pub failed_calls: Vec<String>,
@@ -28,6 +30,9 @@ pub enum Syntax {
     #[default]
     Json,
     Lines,
+    /// Server-sent events.
+    Events,
+    Yaml,
 }
 
 impl Syntax {
@@ -37,8 +42,10 @@ impl Syntax {
 
     pub fn of_extension(extension: &str) -> Option<Syntax> {
         match extension.to_ascii_lowercase().as_str() {
-            "json" | "jsonc" | "code-workspace" => Some(Syntax::Json),
+            "json" | "jsonc" | "har" | "code-workspace" => Some(Syntax::Json),
             "jsonl" | "ndjson" => Some(Syntax::Lines),
+            "sse" => Some(Syntax::Events),
+            "yaml" | "yml" => Some(Syntax::Yaml),
             _ => None,
         }
     }
@@ -50,6 +57,24 @@ pub enum ApiVersion {
     V2023,
     #[serde(rename = "2026-10-21")]
     V2026,
+}
+
+impl ApiVersion {
+    /// From a header, or from the body of a Bedrock or Vertex request.
+    pub fn named(name: &str) -> Option<ApiVersion> {
+        match name {
+            _ if name.ends_with("2026-10-21") => Some(ApiVersion::V2026),
+            "2023-06-01" | "bedrock-2023-05-31" | "vertex-2023-10-16" => Some(ApiVersion::V2023),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Endpoint {
+    Create,
+    CountTokens,
+    Batch,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

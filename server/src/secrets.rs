@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::json::{Kind, Node, Tree};
+
 const TOKEN_PREFIXES: &[&str] = &[
-    "sk-ant-",
-    "sk-proj-",
-    "sk-or-",
+    "sk-",
     "sk_live_",
     "rk_live_",
     "ghp_",
@@ -47,10 +47,20 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
             body.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
                 || !body.contains(['_', '-'])
         };
-        word.len() > SHORTEST_TOKEN
-            && body().is_some_and(|body| body.len() >= SHORTEST_TOKEN && is_random(body))
+        body().is_some_and(|body| body.len() >= SHORTEST_TOKEN && is_random(body))
     };
-    text.split(|character| !is_token_character(character)).filter(is_token)
+    // A word may start with the tail of an escape, as in `\n` or `%3D`.
+    let words =
+        text.split(|character| !is_token_character(character)).filter(|word| word.len() > SHORTEST_TOKEN);
+    words.filter_map(move |word| {
+        [
+            word,
+            word.strip_prefix(['n', 'r', 't']).unwrap_or(""),
+            word.strip_prefix("3D").or(word.strip_prefix("20")).unwrap_or(""),
+        ]
+        .into_iter()
+        .find(is_token)
+    })
 }
 
 /// `text` with each known token starred out. The length stays the same, so offsets hold.
@@ -69,11 +79,13 @@ static SECRET_PLACES: LazyLock<Regex> = LazyLock::new(|| {
         "(?i-u:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|auth|cookie|[_-]pat|[_-]pass)";
     let scheme = "(?i-u:bearer|basic) +";
     let places = [
-        format!(r#"{name}\\?" *: *\\?"((?:[^"\\\r\n]|\\[^"\r\n])*)"#),
+        format!(r#"{name}" *: *"((?:[^"\\\r\n]|\\[^\r\n])*)"#),
+        format!(r#"{name}\\" *: *\\"([^"\\\r\n]*)"#),
         format!(r#""-[a-zA-Z_-]*{name}",[ \t\r\n]*"([^"\r\n]*)"#),
-        format!(r#"{name}(?:=|: *(?:{scheme})?)([^ \r\n"\\&]+)"#),
+        format!(r#"{name}(?:=|: *(?:{scheme}|token +)?)([^ \r\n"\\&]+)"#),
+        format!(r#"--[a-zA-Z_-]*{name} +([^ \r\n"-][^ \r\n"]*)"#),
         format!(r#"{scheme}([^ \r\n"\\]{{8,}})"#),
-        r#"://[^ \r\n/"@:]*:([^ \r\n/"@]+)@"#.to_owned(),
+        r#"(?:://|")[^ \r\n/"@:]*:([^ \r\n/"@]+)@"#.to_owned(),
     ];
     Regex::new(&places.join("|")).expect("the pattern is fixed")
 });
@@ -93,6 +105,30 @@ pub fn mask(text: &str) -> String {
         shown
     };
     mask_tokens(&SECRET_PLACES.replace_all(text, hide)).into_owned()
+}
+
+/// The same for an MCP config, where any long value of an environment variable or a header may be a secret.
+pub fn mask_config(text: &str) -> String {
+    const SHORTEST_SECRET: usize = 8;
+    let (tree, mut masked) = (Tree::parse(text), mask(text).into_bytes());
+    let is_map = |node: &Node| matches!(node.key_name(), Some("env" | "environment" | "headers"));
+    for value in
+        tree.root().into_iter().flat_map(Node::descendants).filter(is_map).flat_map(Node::descendants)
+    {
+        let span = match value.kind() {
+            Kind::String
+                if !value.raw().contains("${") && !is_reference(value.as_str().unwrap_or_default()) =>
+            {
+                value.span().interior()
+            }
+            Kind::Number => value.span(),
+            _ => continue,
+        };
+        if span.range().len() >= SHORTEST_SECRET {
+            masked[span.range()].fill(b'*');
+        }
+    }
+    String::from_utf8_lossy(&masked).into_owned()
 }
 
 fn is_reference(value: &str) -> bool {

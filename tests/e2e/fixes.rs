@@ -52,7 +52,10 @@ fn comments_survive_even_in_a_message_that_goes() {
 
 #[test]
 fn removing_the_only_member_leaves_an_empty_object() {
-    let text = r#"{"tool_choice": {"type": "none"}, "tools": [{ /* why */ "disable_parallel_tool_use": true, }, {"type": "bash_20250124", "name": "bash"}]}"#;
-    let linted = crate::support::harness::Linted::new(text, Default::default());
-    assert!(linted.fixed(Grade::Unsafe).text.contains("[{ /* why */ }, "));
+    let config =
+        |env| format!(r#"{{"mcpServers": {{"s": {{"command": "a", "env": {{ /* why */ {env}}}}}}}}}"#);
+    assert_eq!(
+        fixed(".gemini/settings.json", &config("\"A\": null "), "env-value-not-string:warning"),
+        config("")
+    );
 }

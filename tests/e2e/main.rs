@@ -1,6 +1,7 @@
 //! End-to-end tests, built as one program so that they link once.
 
 mod command_line;
+mod completion;
 mod editing;
 mod examples;
 mod explain;
@@ -11,6 +12,8 @@ mod pairing;
 mod properties;
 mod protocol;
 mod recognition;
+mod recordings;
+mod requests;
 mod server_tools;
 mod settings;
 mod shape;

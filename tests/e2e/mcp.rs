@@ -152,6 +152,7 @@ fn servers_under_the_wrong_key_are_checked_as_they_will_be_read() {
     check_as(".vscode/settings.json", &json!({"mcp": {"servers": bare}}), &["servers-in-wrong-file:warning"]);
     check_ignored(".vscode/settings.json", "{\"editor.tabSize\": 2");
     check_text(CLAUDE, "", &[]);
+    check_as(OPENCODE, &json!({"enterprise": {"url": "https://example.org"}}), &[]);
 }
 
 #[test]
@@ -172,6 +173,7 @@ fn a_secret_is_never_echoed_and_never_lost() {
         let entries = [
             json!({"command": "run", "env": {"API_KEY": secret}, "timeout": 5}),
             json!({"command": "run", "timeout": 5, "args": ["--api-token", secret]}),
+            json!({"command": format!("run --api-key {secret}"), "env": {"PLAIN": format!("a\"{secret}")}}),
             json!({"url": format!("https://me:{secret}@example.org/?token={secret}"), "headers": {"Authorization": format!("Bearer {secret} ")}}),
         ];
         for config in entries.map(|entry| json!({"mcpServers": {"s": entry}})) {

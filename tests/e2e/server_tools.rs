@@ -28,7 +28,7 @@ fn paused_and_mixed_turns_are_silent() {
 
 #[test]
 fn a_server_tool_newer_than_the_table_is_silent() {
-    let new_result = json!({"type": "sonar_tool_result", "tool_use_id": "srvtoolu_n"});
+    let new_result = json!({"type": "sonar_echo", "tool_use_id": "srvtoolu_n"});
     check(&request([assistant([server_call("srvtoolu_n", "sonar"), new_result]), prompt("Thanks.")]), &[]);
     check(&request([assistant([server_call("srvtoolu_n", "sonar")])]), &[]);
 }
@@ -53,7 +53,14 @@ fn an_abandoned_call_is_removed_and_no_result_is_made_up() {
 #[test]
 fn a_client_result_for_a_pending_call_is_the_only_finding() {
     let body = searching([assistant([search(), call("a")]), user([result("a"), result("srvtoolu_s")])]);
-    check(&body, &["client-result-for-server-tool"]).mended();
+    assert!(check(&body, &["client-result-for-server-tool"]).mended_text().contains("output of srvtoolu_s"));
+}
+
+#[test]
+fn a_server_result_ahead_of_its_call_is_moved() {
+    let turn = |blocks| searching([assistant(blocks), prompt("Thanks.")]);
+    let linted = check(&turn([search_result("srvtoolu_s"), search()]), &["unexpected-server-tool-result"]);
+    assert_eq!(linted.mended(), turn([search(), search_result("srvtoolu_s")]));
 }
 
 #[test]

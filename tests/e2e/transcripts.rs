@@ -161,6 +161,17 @@ fn a_compaction_loads_only_what_it_preserves() {
 }
 
 #[test]
+fn damage_to_a_compaction_is_undone() {
+    let mut session = compacted(json!(["t3"]));
+    let (whole, boundary) = (session.text(), session.line("boundary").to_string());
+    let glued = Linted::new(&whole.replace(&format!("{boundary}\n"), &boundary), options("s.jsonl", ""));
+    assert_eq!(glued.fixed(Grade::Safe).text, whole);
+    let fixed = check(session.delete("summary"), &["missing-preserved-line", "broken-parent-link:hint"])
+        .fixed(Grade::Unsafe);
+    assert!(fixed.findings.is_empty() && resumed(&fixed).contains("Three."));
+}
+
+#[test]
 fn switching_branches_is_offered_only_in_the_editor() {
     let mut session = healthy();
     session.under("t1").say("newer").assistant("t4", "m6", text("Four."));

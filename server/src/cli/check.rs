@@ -93,9 +93,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     if report.checked == 0 && report.failures.is_empty() && !arguments.allow_empty {
         let advice = "Folder walks honour .gitignore and `exclude`; --allow-empty makes this no error.";
-        report
-            .failures
-            .push(format!("found no request, transcript or MCP config in UTF-8 to check.\n{advice}"));
+        report.failures.push(format!(
+            "found no request, transcript, recording or MCP config in UTF-8 to check.\n{advice}"
+        ));
     }
     let format = arguments.output_format;
     if arguments.diff {
@@ -217,6 +217,9 @@ impl<'a> Run<'a> {
             }
             _ => diagnostic::describe(&name, &document, &source.text, &findings, detail),
         };
+        if !source.is_exact {
+            outcome.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.fixes.clear());
+        }
         outcome.failure = fixed.err().map(|error| format!("{error:#}"));
         Ok(outcome)
     }
@@ -240,7 +243,11 @@ impl<'a> Run<'a> {
         if diff {
             // A conversation speaks of keys and tokens all the time, and its diff should still apply.
             let mask = |text| {
-                if document.is_config() { secrets::mask(text).into() } else { secrets::mask_tokens(text) }
+                if document.is_config() {
+                    secrets::mask_config(text).into()
+                } else {
+                    secrets::mask_tokens(text)
+                }
             };
             outcome.output =
                 unified_diff(&input.shown.to_string_lossy(), &mask(&source.text), &mask(&fixed.text));

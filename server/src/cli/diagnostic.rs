@@ -70,6 +70,7 @@ pub fn describe(
         .flat_map(|finding| finding.related.iter().map(|related| related.span).chain([finding.span]));
     let positions = positions(text, spans.flat_map(|span| [span.start, span.end]).collect());
     let editor = (detail == Detail::Pointer).then(|| Editor::new(document, Text::Str(text)));
+    let masked = (detail == Detail::Excerpt && document.is_config()).then(|| secrets::mask_config(text));
     let describe = |finding: &Finding| Diagnostic {
         file: file.to_owned(),
         code: finding.rule.code,
@@ -91,7 +92,8 @@ pub fn describe(
         fixes: (finding.fixes.iter())
             .map(|fix| Fix { title: fix.title.clone(), safe: fix.grade == Grade::Safe, grade: fix.grade })
             .collect(),
-        excerpt: (detail == Detail::Excerpt && !text.is_empty()).then(|| Excerpt::around(text, finding.span)),
+        excerpt: (detail == Detail::Excerpt && !text.is_empty())
+            .then(|| Excerpt::around(masked.as_deref().unwrap_or(text), finding.span)),
     };
     findings.iter().map(describe).collect()
 }

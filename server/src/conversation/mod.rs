@@ -16,7 +16,7 @@ use crate::json::Tree;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
 use crate::options::Options;
-use crate::summary::{Block, Flags, Head, HeadKind, Message, Traits, Word};
+use crate::summary::{Block, Flags, Head, HeadKind, Mark, Message, Traits, Word};
 use crate::text::{Frame, Span, Text};
 use transcript::Transcript;
 
@@ -148,6 +148,20 @@ impl<'a> Conversation<'a> {
     /// Whether the last turn is one that the model is asked to follow. A history may stop anywhere.
     pub fn awaits_reply(&self) -> bool {
         self.head.is_some_and(|head| head.kind == HeadKind::Request)
+    }
+
+    /// Whether it is a request whose head has every tool, with none on the server or defined in the history.
+    pub fn shows_all_tools(&self) -> bool {
+        self.request().is_some_and(|head| !head.continues_thread)
+            && !self.traits.contains(Traits::DEFINES_TOOLS)
+    }
+
+    /// The marks of all its messages, in document offsets.
+    pub fn marks(&self) -> impl Iterator<Item = Mark> {
+        let of_entry = |(_, entry): (u32, Entry<'a>)| {
+            entry.message.marks.iter().map(move |mark| mark.relocated(|span| span.shifted(entry.base)))
+        };
+        self.entries_with(Traits::MARKS).flat_map(of_entry)
     }
 
     /// Whether Claude Code merged it from lines, moving the results of each ahead of the others' text.

@@ -172,7 +172,7 @@ impl<'a> Matcher<'a> {
             let Some(namesakes) = self.by_id.get(&answer.block.id.hash) else { continue };
             let call = &mut calls[namesakes.current as usize];
             if call.answer.is_none()
-                && (answer.block.kind, call.block.kind) == (BlockKind::Result, BlockKind::Call)
+                && (answer.block.kind == BlockKind::Result) == (call.block.kind == BlockKind::Call)
             {
                 call.answer = Some(index);
                 (answer.call, answer.verdict) = (Some(namesakes.current), Verdict::Strayed);

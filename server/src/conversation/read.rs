@@ -3,6 +3,7 @@
 use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
 use crate::document::{Body, Document, Format};
+use crate::summary::EventKind;
 use crate::text::{Frame, Span, Text};
 
 /// Visits them one at a time, since a log can hold very many.
@@ -47,6 +48,21 @@ pub fn for_each_in<'a>(
                 }
             }
             visit(&conversation);
+        }
+        Some(Format::Stream) => {
+            let mut response = start(Origin::Response, 0);
+            for (base, unit) in document.units() {
+                match &unit.body {
+                    Body::Event(event) if let EventKind::BlockStart(block) = &event.kind => {
+                        response.push(block, base)
+                    }
+                    Body::Event(event) if matches!(event.kind, EventKind::MessageStart) => {
+                        visit(&std::mem::replace(&mut response, start(Origin::Response, 0)))
+                    }
+                    _ => {}
+                }
+            }
+            visit(&response);
         }
         Some(Format::Records) => {
             for (base, unit) in document.units_in(span) {

@@ -7,6 +7,7 @@ use crate::edit::{Op, Piece};
 use crate::finding::Grade;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::summary::{Flags, Form, Traits};
+use crate::text::Span;
 
 impl Conversation<'_> {
     /// Removes blocks, given in order, and any message that they leave empty.
@@ -114,11 +115,14 @@ impl Conversation<'_> {
         let content = result.as_content(&format!("Result of tool call {}:", self.string(result.id_span())));
         if let Some((transcript, row)) = self.line_of(self.entry_of(result)) {
             // Text is loaded only from the path, which a parallel result need not be on.
-            let anchor = self.turn_before(self.turn_of(result)).and_then(|turn| self.end_of_exchange(turn));
-            return match anchor.filter(|_| !transcript.is_on_path(row)) {
-                Some((_, anchor)) => {
-                    [self.remove_blocks(&[result]), transcript.insert(anchor, content)].concat()
-                }
+            let turn = self.turn_of(result);
+            let nearby = self.turns[turn.saturating_sub(1)].entries.start..self.turns[turn].entries.end;
+            let anchor = || {
+                transcript
+                    .deepest(nearby.filter_map(|entry| transcript.row_at(self.entries[entry as usize].base)))
+            };
+            return match (!transcript.is_on_path(row)).then(anchor).flatten() {
+                Some(anchor) => [self.remove_blocks(&[result]), transcript.insert(anchor, content)].concat(),
                 None => vec![Op::Replace(result.span(), content)],
             };
         }
@@ -131,6 +135,17 @@ impl Conversation<'_> {
             }
             None => vec![Op::Replace(result.span(), content)],
         }
+    }
+
+    pub fn add_tool(&self, entry: Piece) -> Option<Op> {
+        let head = self.head?;
+        Some(match head.tools_span.map(|list| self.in_head(list)) {
+            Some(list) if self.text.slice(list?).starts_with('[') => Op::Append(list?, vec![entry]),
+            Some(null) => Op::Replace(null?, vec![Piece::Array(vec![entry])]),
+            None => {
+                Op::Append(self.in_head(head.span)?, vec![Piece::member("tools", Piece::Array(vec![entry]))])
+            }
+        })
     }
 
     /// Whether two calls, or two results, say the same in the same spelling.
@@ -161,23 +176,33 @@ impl Located<'_> {
             Form::String | Form::List if span.len() <= 2 => vec![heading],
             Form::String => vec![heading, Piece::text_block(Piece::Copy(span))],
             Form::List if !self.is(Flags::RESULT_ONLY_CONTENT) => vec![heading, Piece::Contents(span)],
-            Form::List | Form::Other => vec![heading, Piece::text_block(Piece::Stringified(span))],
+            Form::List | Form::Object | Form::Other => {
+                vec![heading, Piece::text_block(Piece::Stringified(span))]
+            }
         }
     }
 
     /// Adds blocks to the content of this result.
-    pub fn extend_content(self, mut blocks: Vec<Piece>) -> Op {
-        let span = self.content_span();
-        match self.content.form {
-            Form::List => return Op::Append(span, blocks),
-            _ if span.is_empty() => {
-                return Op::Append(self.span(), vec![Piece::member("content", Piece::Array(blocks))]);
+    pub fn extend_content(self, blocks: Vec<Piece>) -> Op {
+        match self.content_span() {
+            absent if absent.is_empty() => {
+                Op::Append(self.span(), vec![Piece::member("content", Piece::Array(blocks))])
             }
-            Form::String if span.len() > 2 => blocks.insert(0, Piece::text_block(Piece::Copy(span))),
-            Form::Other => blocks.insert(0, Piece::text_block(Piece::Stringified(span))),
+            content => Op::extend_blocks(content, self.content.form, blocks),
+        }
+    }
+}
+
+impl Op {
+    /// Adds blocks to a value that is a string or a list of blocks.
+    pub fn extend_blocks(content: Span, form: Form, mut blocks: Vec<Piece>) -> Op {
+        match form {
+            Form::List => return Op::Append(content, blocks),
+            Form::String if content.len() > 2 => blocks.insert(0, Piece::text_block(Piece::Copy(content))),
+            Form::Object | Form::Other => blocks.insert(0, Piece::text_block(Piece::Stringified(content))),
             Form::String | Form::Absent => {}
         }
-        Op::Replace(span, vec![Piece::Array(blocks)])
+        Op::Replace(content, vec![Piece::Array(blocks)])
     }
 }
 

@@ -13,6 +13,8 @@ pub enum Format {
     Transcript,
     /// The output of `claude -p --output-format stream-json`.
     Capture,
+    /// The events of streamed responses.
+    Stream,
 }
 
 impl Format {
@@ -20,12 +22,14 @@ impl Format {
         let head = document.shell().filter(|shell| shell.holds_messages()).map(|shell| &shell.head);
         let mut forms = head.map_or(Forms::empty(), |head| head.forms);
         let (mut has_record, mut has_request, mut has_history) = (false, false, false);
+        let mut has_stream = false;
         let mut lines = LineFlags::empty();
         for (_, unit) in document.units() {
             if let Some(message) = unit.message() {
                 forms |= message.forms;
             }
             match &unit.body {
+                Body::Event(event) => has_stream |= event.shows_stream(),
                 Body::Line(line) => lines |= line.flags,
                 Body::Message(message) if !message.is_response() => has_history = true,
                 body => {
@@ -40,6 +44,8 @@ impl Format {
             Some(Format::Transcript)
         } else if is_claude_code && lines.contains(LineFlags::SHOWS_CAPTURE) {
             Some(Format::Capture)
+        } else if has_stream && !has_record {
+            Some(Format::Stream)
         } else if head.is_some() || is_list && has_history && !has_request {
             forms.are_ours().then_some(Format::Conversation)
         } else {

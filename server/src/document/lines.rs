@@ -1,5 +1,6 @@
 //! Documents with one record a line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::tiles::{Tiles, read_all};
@@ -23,7 +24,7 @@ pub fn is_lines(text: &str, syntax: Syntax) -> bool {
         let is_followed = later.trim_ascii_start().starts_with(b"{");
         Some(is_followed && line[skim::value_end(line, 0)?..].trim_ascii().is_empty())
     };
-    by_content().unwrap_or(syntax == Syntax::Lines)
+    syntax == Syntax::Events || by_content().unwrap_or(syntax == Syntax::Lines)
 }
 
 pub fn read(text: &str, options: &Options) -> Tiles {
@@ -51,6 +52,18 @@ fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u3
         ends.map(|end| Span::from(std::mem::replace(&mut start, end)..end).shifted(base)).collect();
     read_all(&spans, |span| {
         let line = &text[(span.start - base) as usize..(span.end - base) as usize];
-        Unit::read(&Tree::parse(line), Expected::Record, options)
+        let json =
+            if options.syntax == Syntax::Events { event_data(line).into() } else { Cow::Borrowed(line) };
+        Unit::read(&Tree::parse(json), Expected::Record, options)
     })
+}
+
+/// The JSON of a `data:` line at its own offsets. Any other line of an event stream has none.
+fn event_data(line: &str) -> String {
+    let field = line.trim_start_matches(skim::BOM);
+    match field.strip_prefix("data:").filter(|data| data.trim() != "[DONE]") {
+        Some(data) => " ".repeat(line.len() - data.len()) + data,
+        None if field.starts_with('{') => line.to_owned(),
+        None => String::new(),
+    }
 }

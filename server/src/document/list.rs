@@ -146,7 +146,9 @@ impl Shell {
         self.error = tree.error.clone();
         self.is_edited = false;
         if let Some(root) = tree.root().filter(|_| self.error.is_none()) {
-            self.head = Head::read(root).filter(|_| self.holds_messages()).unwrap_or_default();
+            self.head = Head::read(root, options, options.endpoint)
+                .filter(|_| self.holds_messages())
+                .unwrap_or_default();
             self.head.faults = rules::inspect_head(root, &self.head, options);
         }
     }
@@ -170,7 +172,7 @@ impl Shell {
             let stand_in = match (earlier.next(), earlier.next()) {
                 (Some(before), None) => Message::gap(before.role, before.traits, before.forms),
                 (None, _) => Message::gap(Role::Unknown, Traits::empty(), Forms::empty()),
-                _ => Message::gap(Role::Unknown, Traits::PAIRING - Traits::ASYNC, Forms::empty()),
+                _ => Message::gap(Role::Unknown, Traits::SERVER, Forms::empty()),
             };
             units.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
         }

@@ -52,10 +52,9 @@ impl Document {
         place != Place::Shell && self.shell().is_some_and(Shell::holds_messages)
     }
 
-    /// Whether the whole document is one unit that needs no context, as an MCP config is.
+    /// Whether the whole document is one unit that needs no context, as an MCP config or a cassette is.
     pub fn is_config(&self) -> bool {
-        matches!(self.layout, Layout::Whole)
-            && (self.options.dialect.is_some() || matches!(self.tiles.unit(0).body, Body::Checked(_)))
+        matches!(self.layout, Layout::Whole) && matches!(self.tiles.unit(0).body, Body::Checked(_))
     }
 
     /// The units that have any text in `span`, each with the offset that its spans count from.

@@ -16,7 +16,8 @@ use tiles::Tiles;
 pub use unit::{Body, Broken, Unit};
 
 use crate::json::{SyntaxError, Tree};
-use crate::options::Options;
+use crate::options::{Options, Syntax};
+use crate::recording;
 use crate::summary::Head;
 use crate::text::{Frame, Span, Text};
 
@@ -50,7 +51,10 @@ enum Mending {
 
 impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
-        let (layout, tiles) = if options.dialect.is_some() {
+        let (layout, tiles) = if options.syntax == Syntax::Yaml {
+            let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Checked);
+            (Layout::Whole, Tiles::new(vec![(0, Unit { value: Span::default(), body })], text.len() as u32))
+        } else if options.dialect.is_some() {
             Document::read_whole(text, &options)
         } else if lines::is_lines(text, options.syntax) {
             (Layout::Lines, lines::read(text, &options))
@@ -109,7 +113,7 @@ impl Document {
         let is_done = match &mut self.layout {
             Layout::Lines if runs.len() <= MOST_RUNS => {
                 lines::refresh(&mut self.tiles, runs, text, &self.options);
-                self.opens_with_two_records()
+                self.options.syntax == Syntax::Events || self.opens_with_two_records()
             }
             Layout::List(shell) if runs.len() <= MOST_RUNS => {
                 shell.refresh(&mut self.tiles, runs, text, &self.options);

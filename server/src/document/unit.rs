@@ -6,10 +6,10 @@ use crate::json::{Node, SyntaxError, Tree};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::Quirks;
 use crate::knowledge::fields;
-use crate::options::Options;
-use crate::rules;
-use crate::summary::{Forms, Head, HeadKind, Line, Message, Traits, Word};
+use crate::options::{Endpoint, Options};
+use crate::summary::{Event, Forms, Head, Line, Message, Traits, Word};
 use crate::text::Span;
+use crate::{recording, rules};
 
 #[derive(Debug)]
 pub struct Unit {
@@ -27,6 +27,7 @@ pub enum Body {
     Message(Message),
     Request(Box<Request>),
     Line(Box<Line>),
+    Event(Box<Event>),
     /// Something that needs no context, so its findings are final.
     Checked(Vec<Finding>),
 }
@@ -46,6 +47,7 @@ pub struct Broken {
 pub struct Request {
     pub head: Head,
     pub messages: Vec<Message>,
+    pub custom_id: Option<Word>,
 }
 
 /// What a unit's place in the document says it is.
@@ -114,17 +116,26 @@ impl Body {
         {
             return Body::Line(Box::new(line));
         }
+        if expected == Expected::Record
+            && let Some(event) = Event::read(root)
+        {
+            return Body::Event(Box::new(event));
+        }
         if root.has("role") && root.get("messages").is_none() {
             return Body::Message(read_message(root, options));
         }
         let request = Request::read(root, options).map(|request| Body::Request(Box::new(request)));
-        request.or_else(|| rules::mcp::check_record(root).map(Body::Checked)).unwrap_or(Body::Other)
+        request
+            .or_else(|| {
+                rules::mcp::check_record(root).or_else(|| recording::check(root, options)).map(Body::Checked)
+            })
+            .unwrap_or(Body::Other)
     }
 
     /// Whether this is ours whatever stands around it.
     pub fn is_ours(&self) -> bool {
         match self {
-            Body::Blank | Body::Other | Body::Line(_) => false,
+            Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.forms.are_ours(),
             Body::Request(_) | Body::Checked(_) => true,
@@ -134,24 +145,21 @@ impl Body {
 
 impl Request {
     fn read(root: Node, options: &Options) -> Option<Request> {
-        let batched =
-            root.get("params").filter(|_| root.get("custom_id").is_some()).or(root.get("modelInput"));
-        let body = batched.unwrap_or(root);
+        let batched = root.get("params").filter(|_| root.get("custom_id").is_some());
+        let body = batched.or(root.get("modelInput")).unwrap_or(root);
+        let endpoint = batched.map(|_| Endpoint::Batch).or(options.endpoint);
         let (mut head, list) = if body.is_array() {
             (Head::default(), Some(body))
         } else {
-            (Head::read(body)?, body.get("messages"))
+            (Head::read(body, options, endpoint)?, body.get("messages"))
         };
-        if batched.is_some() {
-            head.kind = HeadKind::Request;
-        }
         let messages: Vec<_> =
             list.into_iter().flat_map(Node::items).map(|item| read_message(item, options)).collect();
         if !(head.forms | messages.iter().map(|message| message.forms).collect()).are_ours() {
             return None;
         }
         head.faults = rules::inspect_head(body, &head, options);
-        Some(Request { head, messages })
+        Some(Request { head, messages, custom_id: batched.and_then(|_| Word::under(root, "custom_id")) })
     }
 }
 
@@ -173,7 +181,7 @@ impl Broken {
         let is_ours = named_by_path || partial.is_some_and(shows_ours);
         Broken {
             error,
-            stand_in: Message::gap(role, Traits::PAIRING - Traits::ASYNC, forms),
+            stand_in: Message::gap(role, Traits::SERVER, forms),
             is_ours,
             parent: partial.and_then(|root| Word::under(root, "parentUuid")).unwrap_or_default(),
         }

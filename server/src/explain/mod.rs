@@ -202,9 +202,7 @@ fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
     if let Some(number) = prompts.iter().rposition(|(_, entry)| entry.base <= fault.start) {
         let (index, prompt) = prompts[number];
         let words = live.blocks_of(index).find(|block| block.type_name() == "text");
-        let words = words.map(|block| {
-            live.string(if block.content.span.is_empty() { block.span() } else { block.content_span() })
-        });
+        let words = words.map(|block| live.string(block.content_span()));
         let words = quote(&secrets::mask(words.unwrap_or_default().lines().next().unwrap_or_default()));
         let other_way = if culprit.is_some() { "instead of a fix, " } else { "" };
         let note =

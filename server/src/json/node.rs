@@ -156,6 +156,15 @@ impl<'t> Node<'t> {
         (self.index..self.slot().after).map(move |index| self.at(index))
     }
 
+    /// The length of this value with no whitespace in it, to within a byte an item.
+    pub fn compact_len(self) -> u32 {
+        let slots = &self.tree.slots[self.index as usize..self.slot().after as usize];
+        slots
+            .iter()
+            .map(|slot| if matches!(slot.kind, Kind::Object | Kind::Array) { 2 } else { slot.span.len() + 1 })
+            .sum()
+    }
+
     pub fn get(self, key: &str) -> Option<Node<'t>> {
         self.members().filter(|(name, _)| *name == key).last().map(|(_, value)| value)
     }

@@ -21,7 +21,15 @@ pub struct Model {
     pub max_output: i64,
     /// Whether a thinking signature also covers everything before its block.
     pub binds_signatures: bool,
+    pub strict_limits: StrictLimits,
 }
+
+/// The most strict tools, optional parameters and union-typed parameters in one request.
+#[derive(Clone, Copy, Debug)]
+pub struct StrictLimits(pub [usize; 3]);
+
+pub const USUAL_STRICT_LIMITS: StrictLimits = StrictLimits([20, 24, 16]);
+const RAISED_STRICT_LIMITS: StrictLimits = StrictLimits([256, usize::MAX, usize::MAX]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SystemRole {
@@ -46,6 +54,7 @@ const NEWEST: Model = Model {
     efforts: EFFORTS,
     max_output: 128_000,
     binds_signatures: true,
+    strict_limits: USUAL_STRICT_LIMITS,
 };
 const VERSION_5: Model = Model {
     thinking: &["adaptive", "disabled"],
@@ -64,8 +73,8 @@ const VERSION_4_5: Model =
     Model { prefill: true, thinking: &["enabled", "disabled"], max_output: 64_000, ..VERSION_4_6 };
 
 pub static MODELS: &[Model] = &[
-    Model { id: "claude-opus-5-6", ..NEWEST },
-    Model { id: "claude-sonnet-5-6", ..NEWEST },
+    Model { id: "claude-opus-5-6", strict_limits: RAISED_STRICT_LIMITS, ..NEWEST },
+    Model { id: "claude-sonnet-5-6", strict_limits: RAISED_STRICT_LIMITS, ..NEWEST },
     Model { id: "claude-fable-5-2", ..NEWEST },
     Model { id: "claude-mythos-5-2", ..NEWEST },
     Model { id: "claude-opus-5-5", ..NEWEST },
@@ -106,6 +115,14 @@ pub fn find(id: &str) -> Option<&'static Model> {
     let id = id.strip_suffix("-v1").unwrap_or(id);
     let id = without_date(id, '-').unwrap_or(id);
     MODELS.iter().find(|model| model.id == id)
+}
+
+/// The usual limits held for every model before version 5, listed or not. Of a newer one nothing is known.
+pub fn strict_limits(id: &str) -> Option<StrictLimits> {
+    let version = id.split('-').find_map(|part| part.parse::<u32>().ok());
+    find(id)
+        .map(|model| model.strict_limits)
+        .or(version.filter(|&version| version < 5).map(|_| USUAL_STRICT_LIMITS))
 }
 
 /// `name` without its last part, if that is a date such as `20250305`.

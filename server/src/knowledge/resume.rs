@@ -58,6 +58,10 @@ static EFFECTS: &[(&str, &str, [Effect; 3])] = &[
     ("unexpected-server-tool-result", "", [Sent; 3]),
     ("unresolved-server-tool-use", "", [CALL, CALL, Sent]),
     ("missing-thinking-signature", "", [Drops("all thinking, after one rejected request"), Sent, Sent]),
+    ("empty-text", "", [Healed, Sent, Sent]),
+    ("tool-input-not-object", "", [Healed, Sent, Sent]),
+    ("invalid-result-content", "object", [Healed, Sent, Sent]),
+    ("invalid-media-data", "empty", [Sent; 3]),
     ("lone-surrogate", "", [Healed, Healed, Sent]),
 ];
 

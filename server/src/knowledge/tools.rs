@@ -21,6 +21,7 @@ pub const CODE_EXECUTION: &str = "code_execution";
 pub const MCP_TOOLSET: &str = "mcp_toolset";
 pub const AGENT_TOOLSET_PREFIX: &str = "agent_toolset_";
 pub const WAIT_TYPE: &str = "wait_20261101";
+pub const LONGEST_NAME: usize = 128;
 pub const DOMAIN_LISTS: [&str; 2] = ["allowed_domains", "blocked_domains"];
 
 /// The oldest code execution that dynamic web tools work beside.

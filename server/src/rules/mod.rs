@@ -1,25 +1,18 @@
 //! The rules. Each module holds a few that belong together: their codes, manual, checks and fixes.
 //!
-//! `inspect_*` checks see the tree of one unit and run when it is read. `check_conversation` sees only
-//! summaries, and runs after every edit.
+//! `inspect` functions see the tree of one unit and run when it is read. `check` functions see only
+//! summaries, and run after every edit.
 
-mod agents;
-mod content;
-mod domains;
+pub mod calls;
 mod example;
-mod ids;
 pub mod mcp;
-mod parallel_flag;
-mod responses;
-mod result_order;
-mod results;
-mod roles;
+pub(crate) mod messages;
+pub mod request;
 mod rule;
-mod server_calls;
+pub mod streams;
 pub mod syntax;
-mod thinking_blocks;
+pub(crate) mod tools;
 pub mod transcripts;
-mod web_tools;
 
 pub use example::Example;
 pub use rule::Rule;
@@ -28,7 +21,6 @@ use rule::{REJECTED, rules};
 use crate::conversation::{Conversation, Origin};
 use crate::finding::Finding;
 use crate::json::Node;
-use crate::knowledge::blocks::BlockKind;
 use crate::options::Options;
 use crate::summary::{Head, Message};
 
@@ -40,36 +32,16 @@ pub struct Group {
 }
 
 pub static GROUPS: &[Group] = &[
-    Group {
-        name: "pairing",
-        title: "Calls and results",
-        modules: &[results::RULES, result_order::RULES, ids::RULES, roles::RULES, responses::RULES],
-    },
-    Group { name: "server-tools", title: "Server tools", modules: &[server_calls::RULES, web_tools::RULES] },
-    Group {
-        name: "messages",
-        title: "Messages and content",
-        modules: &[content::RULES, thinking_blocks::RULES],
-    },
-    Group { name: "tools", title: "Tool definitions", modules: &[parallel_flag::RULES] },
-    Group { name: "domains", title: "Domain filters", modules: &[domains::RULES, agents::RULES] },
+    Group { name: "calls", title: "Calls and results", modules: calls::MODULES },
+    Group { name: "messages", title: "Messages and content", modules: messages::MODULES },
+    Group { name: "request", title: "Request settings", modules: request::MODULES },
+    Group { name: "tools", title: "Tool definitions", modules: tools::MODULES },
     Group {
         name: "transcripts",
-        title: "Claude Code transcripts",
-        modules: &[transcripts::chain::RULES, transcripts::effects::RULES],
+        title: "Transcripts and streams",
+        modules: &[transcripts::chain::RULES, transcripts::effects::RULES, streams::RULES],
     },
-    Group {
-        name: "mcp",
-        title: "MCP configs",
-        modules: &[
-            mcp::files::RULES,
-            mcp::launch::RULES,
-            mcp::timeouts::RULES,
-            mcp::field_types::RULES,
-            mcp::variables::RULES,
-            mcp::claude_settings::RULES,
-        ],
-    },
+    Group { name: "mcp", title: "MCP configs", modules: mcp::MODULES },
     Group {
         name: "tasks",
         title: "MCP tasks and repeat logs",
@@ -99,29 +71,31 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
 
 /// Whether the API's answer to this fault is the one that Claude Code calls "tool use concurrency issues".
 pub fn is_about_pairing(rule: &Rule) -> bool {
-    let server_side =
-        [&server_calls::UNRESOLVED_SERVER_TOOL_USE, &server_calls::UNEXPECTED_SERVER_TOOL_RESULT];
-    results::RULES.contains(&rule)
-        || server_side.contains(&rule)
-        || [&result_order::TEXT_BEFORE_RESULT, &ids::DUPLICATE_TOOL_USE_ID].contains(&rule)
+    let others = [
+        &calls::result_order::TEXT_BEFORE_RESULT,
+        &calls::ids::DUPLICATE_TOOL_USE_ID,
+        &calls::server_calls::UNRESOLVED_SERVER_TOOL_USE,
+        &calls::server_calls::UNEXPECTED_SERVER_TOOL_RESULT,
+    ];
+    calls::results::RULES.contains(&rule) || others.contains(&rule)
 }
 
-/// Whether other vendors' compatible endpoints are known to accept this.
-pub fn is_first_party_only(rule: &Rule) -> bool {
-    [&ids::INVALID_TOOL_USE_ID, &thinking_blocks::MISSING_THINKING_SIGNATURE].contains(&rule)
+/// Whether other vendors' models write this as a matter of course.
+pub fn is_normal_elsewhere(rule: &Rule) -> bool {
+    let normal = [
+        &calls::ids::INVALID_TOOL_USE_ID,
+        &calls::ids::INVALID_SERVER_TOOL_USE_ID,
+        &messages::thinking_blocks::MISSING_THINKING_SIGNATURE,
+    ];
+    normal.contains(&rule)
 }
 
 /// The faults of one message that its own text shows.
 pub fn inspect_message(node: Node, message: &Message, options: &Options) -> Vec<Finding> {
     let mut found = Vec::new();
     syntax::inspect_message(node, &mut found);
-    responses::inspect(node, message, &mut found);
-    for (block, summary) in node.list("content").zip(&message.blocks) {
-        if summary.kind == BlockKind::Result {
-            found.extend(responses::unmarked_failure(block, options));
-            content::inspect_result(block, &mut found);
-        }
-    }
+    calls::responses::inspect(node, message, &mut found);
+    messages::inspect(node, message, options, &mut found);
     found
 }
 
@@ -129,22 +103,17 @@ pub fn inspect_message(node: Node, message: &Message, options: &Options) -> Vec<
 pub fn inspect_head(root: Node, head: &Head, options: &Options) -> Vec<Finding> {
     let mut found = Vec::new();
     syntax::inspect_head(root, &mut found);
-    parallel_flag::inspect(root, head, &mut found);
-    web_tools::inspect(root, head, options, &mut found);
-    domains::inspect(root, head, options, &mut found);
-    agents::inspect(root, head, &mut found);
+    tools::inspect(root, head, options, &mut found);
+    request::inspect(root, head, &mut found);
     found
 }
 
 pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>) {
-    ids::check(conversation, found);
-    if conversation.origin == Origin::Response {
-        return;
+    calls::ids::check(conversation, found);
+    if conversation.origin != Origin::Response {
+        calls::check(conversation, found);
+        messages::check(conversation, found);
+        tools::names::check(conversation, found);
+        request::check(conversation, found);
     }
-    roles::check(conversation, found);
-    results::check(conversation, found);
-    result_order::check(conversation, found);
-    server_calls::check(conversation, found);
-    content::check(conversation, found);
-    thinking_blocks::check(conversation, found);
 }

@@ -1,7 +1,7 @@
 //! Evidence of whose API a body is written for.
 
 use crate::json::Node;
-use crate::knowledge::{fields, models, tools};
+use crate::knowledge::{fields, mistakes, models, tools};
 
 bitflags::bitflags! {
     /// Kinds of evidence are counted, not instances, so that a long history does not outvote the rest.
@@ -13,6 +13,8 @@ bitflags::bitflags! {
         const OUR_BLOCK = 1 << 2;
         const OUR_TOOL = 1 << 3;
         const OUR_TOOL_CHOICE = 1 << 4;
+        /// It was sent to the Messages API.
+        const CERTAIN = 1 << 6;
         /// Ours by origin, but other APIs and gateways take it too.
         const SHARED_FIELD = 1 << 5;
 
@@ -28,26 +30,6 @@ bitflags::bitflags! {
     }
 }
 
-const THEIR_FIELDS: &[&str] = &[
-    "frequency_penalty",
-    "functions",
-    "inferenceConfig",
-    "logit_bias",
-    "logprobs",
-    "max_completion_tokens",
-    "max_output_tokens",
-    "n",
-    "parallel_tool_calls",
-    "presence_penalty",
-    "reasoning_effort",
-    "response_format",
-    "seed",
-    "stop",
-    "stream_options",
-    "toolConfig",
-    "user",
-];
-
 impl Forms {
     const OURS: Forms = Forms::OUR_BLOCK.union(Forms::OUR_TOOL).union(Forms::OUR_TOOL_CHOICE);
     const THEIRS: Forms = Forms::from_bits_retain(0x3f00);
@@ -56,7 +38,9 @@ impl Forms {
         let ours = (self & Forms::OURS).bits().count_ones();
         let theirs = (self & Forms::THEIRS).bits().count_ones()
             + u32::from(self.contains(Forms::THEIR_ROUTING | Forms::SYSTEM_ROLE));
-        if self.intersects(Forms::CLAUDE_MODEL | Forms::API_VERSION) {
+        if self.contains(Forms::CERTAIN) {
+            true
+        } else if self.intersects(Forms::CLAUDE_MODEL | Forms::API_VERSION) {
             let shared = self & (Forms::SHARED_FIELD | Forms::API_VERSION);
             theirs <= ours + shared.bits().count_ones()
         } else {
@@ -85,7 +69,8 @@ impl Forms {
                 }
                 fields::PARALLEL_FLAG => forms |= Forms::OUR_TOOL_CHOICE,
                 "system" | "stop_sequences" | "output_config" => forms |= Forms::SHARED_FIELD,
-                _ if THEIR_FIELDS.contains(&key) => forms |= Forms::THEIR_FIELD,
+                "inferenceConfig" | "toolConfig" => forms |= Forms::THEIR_FIELD,
+                _ if mistakes::remedy(mistakes::IN_REQUEST, key).is_some() => forms |= Forms::THEIR_FIELD,
                 _ => {}
             }
         }

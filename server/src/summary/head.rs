@@ -1,10 +1,11 @@
 //! Everything in a body other than its messages.
 
-use super::{Forms, Word};
+use super::{Content, Forms, Mark, Word};
 use crate::finding::Finding;
 use crate::json::Node;
 use crate::knowledge::models::{self, Model};
-use crate::knowledge::{fields, tools};
+use crate::knowledge::{fields, mistakes, near_miss, tools};
+use crate::options::{ApiVersion, Endpoint, Options};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,7 +31,26 @@ pub struct Head {
     pub model_id: Option<String>,
     pub tools: Vec<Tool>,
     pub tools_span: Option<Span>,
-    pub system_span: Option<Span>,
+    pub system: Content,
+    /// The key of `messages`, if that is a list.
+    pub messages_key: Option<Span>,
+    /// The name in `tool_choice`.
+    pub chosen_tool: Option<Word>,
+    pub api_version: Option<ApiVersion>,
+    pub thinking: Thinking,
+    /// The markers on tools and on the system prompt, in that order.
+    pub cache_markers: Vec<Mark>,
+    pub top_marker: Option<Mark>,
+    /// Its size without whitespace or messages.
+    pub bytes: u32,
+    pub most_megabytes: u32,
+    /// Where it is sent shows that it is no token count.
+    pub asks_for_reply: bool,
+    pub is_batched: bool,
+    pub has_output_format: bool,
+    pub compacts: bool,
+    /// It picks up an interrupted reply, and so may end on one.
+    pub resumes: bool,
     pub has_container: bool,
     pub has_mcp_servers: bool,
     /// The earlier turns and the tools are on the server.
@@ -46,16 +66,33 @@ pub struct Tool {
     pub family: String,
     /// Whether it brings code execution with it.
     pub runs_from_code: bool,
+    pub has_invalid_name: bool,
+}
+
+/// The thinking that the request asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Thinking {
+    #[default]
+    Off,
+    Adaptive,
+    Budgeted,
 }
 
 impl Head {
     /// `None` if the object is no kind of body.
-    pub fn read(root: Node) -> Option<Head> {
-        let kind = HeadKind::of(root)?;
+    pub fn read(root: Node, options: &Options, endpoint: Option<Endpoint>) -> Option<Head> {
+        let kind = match endpoint.filter(|_| root.is_object() && !root.has("requests")) {
+            Some(Endpoint::CountTokens) => HeadKind::Prompt,
+            Some(Endpoint::Batch) => HeadKind::Request,
+            Some(Endpoint::Create) if root.get("messages").is_some() => HeadKind::Request,
+            _ => HeadKind::of(root)?,
+        };
+        let platform = root.string("anthropic_version");
         let forms = match kind {
             HeadKind::Agent => Forms::OUR_TOOL,
             _ if Head::is_tool_entry(root) => Forms::OUR_TOOL,
             HeadKind::Fragment => Forms::of_head(root) - Forms::CLAUDE_MODEL,
+            _ if endpoint.is_some_and(|endpoint| endpoint != Endpoint::Batch) => Forms::CERTAIN,
             _ => Forms::of_head(root),
         };
         Some(Head {
@@ -66,7 +103,32 @@ impl Head {
             model_id: root.string("model").map(str::to_owned),
             tools: Head::tool_entries(root).map(Tool::read).collect(),
             tools_span: root.get("tools").map(Node::span),
-            system_span: root.get("system").map(Node::span),
+            system: root.get("system").map(Content::read).unwrap_or_default(),
+            messages_key: root.get("messages").filter(|list| list.is_array()).map(Node::key_span),
+            chosen_tool: root.path(&["tool_choice", "name"]).and_then(Word::read),
+            api_version: platform.map_or(options.api_version, ApiVersion::named),
+            thinking: match root.get("thinking").and_then(Node::tag) {
+                Some("enabled") => Thinking::Budgeted,
+                Some("adaptive") => Thinking::Adaptive,
+                _ => Thinking::Off,
+            },
+            cache_markers: root.list("tools").chain(root.list("system")).filter_map(Mark::cache).collect(),
+            top_marker: Mark::cache(root),
+            bytes: root
+                .members()
+                .filter(|(key, _)| *key != "messages")
+                .map(|(_, value)| value.compact_len())
+                .sum(),
+            most_megabytes: match platform.and_then(|version| version.split('-').next()) {
+                Some("bedrock") => 20,
+                Some("vertex") => 30,
+                _ => 32,
+            },
+            asks_for_reply: matches!(endpoint, Some(Endpoint::Create | Endpoint::Batch)),
+            is_batched: endpoint == Some(Endpoint::Batch),
+            has_output_format: root.path(&["output_config", "format"]).is_some() || root.has("output_format"),
+            compacts: root.has("compaction"),
+            resumes: root.has("fallback_credit_token") || root.path(&["resumption", "token"]).is_some(),
             has_container: root.field("container").is_some_and(|container| {
                 container.is_string() && !container.is_empty() || container.has("id")
             }),
@@ -91,6 +153,11 @@ impl Head {
             .is_some_and(|tag| tools::is_of_known_family(tag) || tag.starts_with(tools::AGENT_TOOLSET_PREFIX))
     }
 
+    /// Whether a toolset, or a tool in another API's form, brings names that the head does not show.
+    pub fn has_unnamed_tools(&self) -> bool {
+        self.has_mcp_servers || self.tools.iter().any(|tool| !tool.name.is_present())
+    }
+
     /// Whether rules about a whole request apply.
     pub fn is_request(&self) -> bool {
         matches!(self.kind, HeadKind::Request | HeadKind::Prompt)
@@ -100,8 +167,15 @@ impl Head {
 impl HeadKind {
     fn of(root: Node) -> Option<HeadKind> {
         let only_request_fields = || {
-            root.members()
-                .all(|(key, _)| key == fields::PARALLEL_FLAG || fields::find(fields::REQUEST, key).is_some())
+            let is_known = |key| {
+                fields::find(fields::REQUEST, key).is_some()
+                    || near_miss(key, fields::REQUEST.iter().map(|field| field.name)).is_some()
+            };
+            root.members().all(|(key, _)| {
+                key == fields::PARALLEL_FLAG
+                    || mistakes::remedy(mistakes::IN_REQUEST, key).is_some()
+                    || is_known(key)
+            })
         };
         let is_agent_toolset =
             |tool: Node| tool.tag().is_some_and(|tag| tag.starts_with(tools::AGENT_TOOLSET_PREFIX));
@@ -141,6 +215,10 @@ impl Tool {
             name: Word::under(entry, "name").unwrap_or_default(),
             family: tools::family(tag).to_owned(),
             runs_from_code,
+            has_invalid_name: tag.is_empty()
+                && entry
+                    .string("name")
+                    .is_some_and(|name| !fields::is_identifier(name) || name.len() > tools::LONGEST_NAME),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! One message and its blocks.
 
-use super::{Forms, Word};
+use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
 use crate::finding::Finding;
-use crate::json::{Kind, Node};
-use crate::knowledge::blocks::{self, BlockKind, BlockType, Role};
-use crate::knowledge::{fields, models};
+use crate::json::Node;
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::knowledge::models;
 use crate::text::Span;
 
 bitflags::bitflags! {
@@ -33,22 +33,13 @@ bitflags::bitflags! {
         const EMPTY = 1 << 13;
         const UNSIGNED_THINKING = 1 << 14;
         const INVALID_ID = 1 << 15;
-    }
-
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
-        const HAS_STATUS = 1 << 0;
-        const RUNNING = 1 << 1;
-        const SIGNED = 1 << 2;
-        /// The whole content of its message, written as a string.
-        const BARE = 1 << 3;
-        /// Its message's role may not hold it.
-        const MISPLACED = 1 << 4;
-        /// Its content has blocks that may stand only inside a result.
-        const RESULT_ONLY_CONTENT = 1 << 5;
-        /// It has `is_error`, or the status `failed`.
-        const FAILED = 1 << 6;
-        const INVALID_ID = 1 << 7;
+        const BLANK_TEXT = 1 << 16;
+        const SYSTEM = 1 << 17;
+        const TOOLSET = 1 << 18;
+        const COMPACTION = 1 << 19;
+        const MARKS = 1 << 20;
+        const CACHE_MARKER = 1 << 21;
+        const DEFINES_TOOLS = 1 << 22;
     }
 }
 
@@ -61,59 +52,19 @@ pub struct Message {
     pub blocks: Box<[Block]>,
     pub traits: Traits,
     pub forms: Forms,
+    /// Its size without whitespace.
+    pub bytes: u32,
+    pub marks: Box<[Mark]>,
     pub faults: Box<[Finding]>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Content {
-    pub span: Span,
-    pub form: Form,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
-    #[default]
-    Absent,
-    String,
-    List,
-    Other,
-}
-
-/// The fields that pairing reads come first, so that they share a cache line.
-#[derive(Debug)]
-#[repr(C)]
-pub struct Block {
-    pub kind: BlockKind,
-    pub flags: Flags,
-    /// `None` for a type that is not in the table.
-    pub known: Option<&'static BlockType>,
-    /// The id of a call, or of the call that a result answers.
-    pub id: Word,
-    pub span: Span,
-    /// The value of `type`, or the whole block if it has none.
-    pub tag: Span,
-    pub name: Word,
-    /// The code execution that made this call.
-    pub caller: Word,
-    pub toolset: Word,
-    pub content: Content,
 }
 
 impl Traits {
     /// What a message can hold that explains a block in another one.
-    pub const PAIRING: Traits = Traits::CALL.union(Traits::RESULT).union(Traits::SERVER).union(Traits::ASYNC);
-}
-
-impl Content {
-    fn read(node: Node) -> Content {
-        let form = match node.kind() {
-            Kind::Null => Form::Absent,
-            Kind::String => Form::String,
-            Kind::Array => Form::List,
-            _ => Form::Other,
-        };
-        Content { span: node.span(), form }
-    }
+    pub const PAIRING: Traits = Traits::CALL
+        .union(Traits::RESULT)
+        .union(Traits::SERVER)
+        .union(Traits::ASYNC)
+        .union(Traits::DEFINES_TOOLS);
 }
 
 impl Message {
@@ -135,21 +86,51 @@ impl Message {
         }
         if let Some(content) = content {
             message.content = Content::read(content);
-            message.blocks = match content.as_str() {
-                Some("") => Box::default(),
-                Some(_) => Box::new([Block::bare(content.span())]),
-                None => content.items().map(|block| message.read_block(block)).collect(),
-            };
-            message.traits |= match message.content.form {
-                Form::String | Form::List if content.is_empty() => Traits::EMPTY,
-                Form::String => Traits::CONTENT,
-                _ => Traits::empty(),
-            };
+            match content.as_str() {
+                _ if content.is_empty() && !content.is_object() => message.traits |= Traits::EMPTY,
+                Some(_) => message.set_blocks([(content, Block::bare(content))].into_iter()),
+                None => message.set_blocks(content.items().map(|block| (block, Block::read(block)))),
+            }
         }
-        if message.role == Role::Unknown || message.content.form == Form::Other {
+        if message.role == Role::Unknown || matches!(message.content.form, Form::Object | Form::Other) {
             message.traits |= Traits::OPAQUE;
         }
+        message.traits.set(Traits::SYSTEM, message.role == Role::System);
+        message.bytes = node.compact_len();
         message
+    }
+
+    /// One block of a streamed reply, as a message of its own.
+    pub fn of_block(block: Node) -> Message {
+        let mut message = Message {
+            span: block.span(),
+            role_span: block.opening(),
+            traits: Traits::empty(),
+            ..Message::gap(Role::Assistant, Traits::empty(), Forms::empty())
+        };
+        message.set_blocks([(block, Block::read(block))].into_iter());
+        message
+    }
+
+    fn set_blocks<'t>(&mut self, blocks: impl Iterator<Item = (Node<'t>, Block)>) {
+        let mut marks = Vec::new();
+        let read = |(node, mut block): (Node, Block)| {
+            if block.kind == BlockKind::Other || block.flags.contains(Flags::MAY_HAVE_MARKS) {
+                Mark::read(node, &mut marks);
+            }
+            self.note_block(node, &mut block);
+            block
+        };
+        self.blocks = blocks.map(read).collect();
+        for mark in &marks {
+            self.traits |= Traits::MARKS
+                | match mark.kind {
+                    MarkKind::Cache { .. } => Traits::CACHE_MARKER,
+                    MarkKind::Definition(_) => Traits::DEFINES_TOOLS,
+                    _ => Traits::empty(),
+                };
+        }
+        self.marks = marks.into();
     }
 
     /// Stands in for a message that does not parse, with what is still known of it.
@@ -162,6 +143,8 @@ impl Message {
             blocks: Box::default(),
             traits: (traits & Traits::PAIRING) | Traits::GAP | Traits::OPAQUE,
             forms,
+            bytes: 0,
+            marks: Box::default(),
             faults: Box::default(),
         }
     }
@@ -185,8 +168,7 @@ impl Message {
         }
     }
 
-    fn read_block(&mut self, node: Node) -> Block {
-        let mut block = Block::read(node);
+    fn note_block(&mut self, node: Node, block: &mut Block) {
         let home = block.known.and_then(|known| known.role);
         if home.is_some_and(|home| home != self.role) && matches!(self.role, Role::User | Role::Assistant) {
             block.flags |= Flags::MISPLACED;
@@ -196,6 +178,9 @@ impl Message {
         self.traits |= match block.kind {
             BlockKind::Call if has_id => Traits::CALL | Traits::CONTENT,
             BlockKind::Result if has_id => Traits::RESULT,
+            BlockKind::ServerResult if block.known.is_none() && self.role != Role::Assistant => {
+                Traits::SERVER | Traits::OPAQUE
+            }
             BlockKind::ServerCall | BlockKind::ServerResult if has_id => Traits::SERVER,
             BlockKind::Call | BlockKind::Result | BlockKind::ServerCall | BlockKind::ServerResult => {
                 Traits::OPAQUE
@@ -203,124 +188,27 @@ impl Message {
             _ if block.known.is_some() => Traits::CONTENT,
             _ => Traits::OPAQUE,
         };
-        if block.kind == BlockKind::Thinking {
-            self.traits |= if block.flags.contains(Flags::SIGNED) {
-                Traits::SIGNED_THINKING
-            } else {
-                Traits::UNSIGNED_THINKING
-            };
-        }
-        if block.flags.contains(Flags::INVALID_ID) {
-            self.traits |= Traits::INVALID_ID;
-        }
-        if block.flags.contains(Flags::HAS_STATUS) {
-            self.traits |= Traits::ASYNC;
-        }
-        if block.caller.is_present() {
-            self.traits |= Traits::CALLED_FROM_CODE;
-        }
+        let is_thinking = block.kind == BlockKind::Thinking;
+        let implied = [
+            (is_thinking && block.flags.contains(Flags::SIGNED), Traits::SIGNED_THINKING),
+            (is_thinking && !block.flags.contains(Flags::SIGNED), Traits::UNSIGNED_THINKING),
+            (block.flags.contains(Flags::INVALID_ID), Traits::INVALID_ID),
+            (block.flags.contains(Flags::HAS_STATUS), Traits::ASYNC),
+            (block.flags.contains(Flags::BLANK), Traits::BLANK_TEXT),
+            (block.caller.is_present(), Traits::CALLED_FROM_CODE),
+            (block.toolset.is_present(), Traits::TOOLSET),
+            (block.kind == BlockKind::Other && block.type_name() == "compaction", Traits::COMPACTION),
+        ];
+        self.traits.extend(implied.into_iter().filter(|(holds, _)| *holds).map(|(_, implied)| implied));
         if block.known.is_none() {
             let is_theirs =
                 matches!(node.tag(), Some("image_url" | "input_image" | "input_text" | "output_text"));
             self.forms |= if is_theirs { Forms::THEIR_BLOCK } else { Forms::empty() };
         } else if has_id
             || block.flags.contains(Flags::SIGNED)
-            || node.path(&["source", "media_type"]).is_some()
+            || block.kind == BlockKind::Other && node.path(&["source", "media_type"]).is_some()
         {
             self.forms |= Forms::OUR_BLOCK;
         }
-        block
-    }
-}
-
-impl Block {
-    fn new(span: Span, known: Option<&'static BlockType>) -> Block {
-        Block {
-            kind: known.map_or(BlockKind::Other, |known| known.kind),
-            flags: Flags::empty(),
-            known,
-            id: Word::default(),
-            span,
-            tag: span,
-            name: Word::default(),
-            caller: Word::default(),
-            toolset: Word::default(),
-            content: Content::default(),
-        }
-    }
-
-    fn bare(span: Span) -> Block {
-        Block { flags: Flags::BARE, ..Block::new(span, blocks::find("text")) }
-    }
-
-    pub fn read(node: Node) -> Block {
-        let tag = node.get("type");
-        let name = tag.and_then(Node::as_str).unwrap_or_default();
-        let mut block = Block::new(node.span(), blocks::find(name));
-        block.tag = tag.unwrap_or(node).span();
-        // A server tool that is newer than the table still pairs by its name.
-        if block.known.is_none() && name.ends_with("_tool_result") {
-            block.kind = BlockKind::ServerResult;
-        } else if block.known.is_none() && name.ends_with("_tool_use") {
-            block.kind = BlockKind::ServerCall;
-        }
-        for (key, value) in node.members() {
-            match (block.kind, key) {
-                (BlockKind::Call | BlockKind::ServerCall, "id")
-                | (BlockKind::Result | BlockKind::ServerResult, "tool_use_id") => {
-                    block.id = Word::read(value).unwrap_or_default();
-                    block
-                        .flags
-                        .set(Flags::INVALID_ID, value.as_str().is_some_and(|id| !fields::is_identifier(id)));
-                }
-                (BlockKind::Call | BlockKind::ServerCall, "name") => {
-                    block.name = Word::read(value).unwrap_or_default()
-                }
-                (BlockKind::Call | BlockKind::ServerCall, "caller") => {
-                    block.caller = Word::under(value, "tool_id").unwrap_or_default();
-                }
-                (BlockKind::Call | BlockKind::ServerCall, "input") | (BlockKind::Text, "text") => {
-                    block.content = Content::read(value);
-                }
-                (BlockKind::Result, "content") => {
-                    block.content = Content::read(value);
-                    let can_stand_alone =
-                        |item: Node| matches!(item.tag(), Some("text" | "image" | "document"));
-                    block.flags.set(Flags::RESULT_ONLY_CONTENT, !value.items().all(can_stand_alone));
-                }
-                (BlockKind::Call | BlockKind::Result, "toolset_name") => {
-                    block.toolset = Word::read(value).unwrap_or_default()
-                }
-                (BlockKind::Result, "is_error") if value.as_bool() == Some(true) => {
-                    block.flags |= Flags::FAILED
-                }
-                (BlockKind::Result, "status") if value.as_str() == Some("failed") => {
-                    block.flags |= Flags::HAS_STATUS | Flags::FAILED
-                }
-                (BlockKind::ServerResult, "is_error" | "content")
-                    if value.as_bool() == Some(true) || value.has("error_code") =>
-                {
-                    block.flags |= Flags::FAILED
-                }
-                (BlockKind::Result, "status") => {
-                    block.flags.set(Flags::HAS_STATUS, !value.is_null());
-                    block.flags.set(Flags::RUNNING, value.as_str() == Some("running"));
-                }
-                (BlockKind::Thinking, "signature" | "data") | (BlockKind::Other, "signature") => {
-                    block.flags.set(Flags::SIGNED, value.is_string() && !value.is_empty());
-                }
-                _ => {}
-            }
-        }
-        block
-    }
-
-    pub fn type_name(&self) -> &'static str {
-        self.known.map_or("unknown", |known| known.name)
-    }
-
-    /// A known block that is not a result, and so ends a turn's run of results.
-    pub fn is_content(&self) -> bool {
-        self.known.is_some() && self.kind != BlockKind::Result
     }
 }

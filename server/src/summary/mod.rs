@@ -2,15 +2,21 @@
 //!
 //! Spans here are relative to the unit, so an edit elsewhere leaves a summary valid.
 
+mod block;
+mod event;
 mod forms;
 mod head;
 mod line;
+mod mark;
 mod message;
 
+pub use block::{Block, Content, Flags, Form};
+pub use event::{Event, EventKind};
 pub use forms::Forms;
-pub use head::{Head, HeadKind, Tool};
+pub use head::{Head, HeadKind, Thinking, Tool};
 pub use line::{Line, LineFlags, LineKind};
-pub use message::{Block, Content, Flags, Form, Message, Traits};
+pub use mark::{Mark, MarkKind};
+pub use message::{Message, Traits};
 
 use crate::json::Node;
 use crate::text::Span;

@@ -153,7 +153,7 @@ impl<'a> Transcript<'a> {
             // Far from the path, a line with no parent is more likely on a dead branch.
             const NEARBY: usize = 32;
             let before = (0..row).rev().take(NEARBY).find(|&earlier| self.depths[earlier].is_some());
-            if let Some(before) = parent.or(before).filter(|_| !calls.contains(&id) && self.is_main(row)) {
+            if let Some(before) = before.or(parent).filter(|_| !calls.contains(&id) && self.is_main(row)) {
                 strays.entry(before).or_default().push(row);
             }
         }

@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const CLAUDE_SETTINGS = 1 << 8;
         /// It is mostly about other things, and is ours only if it has servers.
         const INCIDENTAL = 1 << 9;
+        /// Its root holds other settings too, which can look like servers.
+        const HAS_OTHER_SETTINGS = 1 << 10;
     }
 }
 

@@ -27,6 +27,8 @@ const REMOTE: &[Field] = &[URL, HEADERS];
 const MCP_SERVERS: &[&[&str]] = &[&["mcpServers"]];
 const STRICT: Quirks = Quirks::NO_COMMENTS.union(Quirks::NO_TRAILING_COMMAS);
 const PLAIN: Quirks = Quirks::empty();
+const SETTINGS: Quirks = Quirks::HAS_OTHER_SETTINGS;
+const OWN_SETTINGS: Quirks = SETTINGS.union(Quirks::PERSONAL);
 const VALIDATES: Habits = Habits::CHECKS_FIELD_TYPES.union(Habits::CHECKS_URL).union(Habits::OBEYS_TYPE);
 const ALL_BUT_ENV: Forms = Forms::all().difference(Forms::ENV.union(Forms::NO_DOLLAR));
 const IN_MILLISECONDS: Timeout =
@@ -77,7 +79,7 @@ pub static CLIENTS: [Client; 13] = [
             file(&[".mcp.json"], STRICT.union(Quirks::NEEDS_SERVERS_KEY)),
             file(&[".claude-plugin/plugin.json"], STRICT.union(Quirks::PLUGIN)),
             file(&["managed-mcp.json"], Quirks::PERSONAL),
-            File { servers: &[&["mcpServers"], &["projects", "*", "mcpServers"]], ..file(&[".claude.json"], Quirks::PERSONAL) },
+            File { servers: &[&["mcpServers"], &["projects", "*", "mcpServers"]], ..file(&[".claude.json"], OWN_SETTINGS) },
             file(&[".claude/.mcp.json"], Quirks::WRONG_PLACE),
             file(&[".claude/settings.json", ".claude/settings.local.json", "managed-settings.json"],
                 STRICT.union(Quirks::CLAUDE_SETTINGS).union(Quirks::WRONG_PLACE)),
@@ -101,7 +103,7 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "claude-desktop",
         name: "Claude Desktop",
-        files: &[file(&["claude_desktop_config.json"], Quirks::PERSONAL)],
+        files: &[file(&["claude_desktop_config.json"], OWN_SETTINGS)],
         on_fault: "skips this server",
         unexpanded: ALL_BUT_ENV.union(Forms::ENV),
         habits: Habits::LOCAL_ONLY,
@@ -205,8 +207,8 @@ pub static CLIENTS: [Client; 13] = [
         id: "gemini-cli",
         name: "Gemini CLI",
         files: &[
-            file(&[".gemini/settings.json"], Quirks::NO_TRAILING_COMMAS),
-            file(&["gemini-cli/settings.json", "geminicli/settings.json"], Quirks::NO_TRAILING_COMMAS.union(Quirks::PERSONAL)),
+            file(&[".gemini/settings.json"], SETTINGS.union(Quirks::NO_TRAILING_COMMAS)),
+            file(&["gemini-cli/settings.json", "geminicli/settings.json"], OWN_SETTINGS.union(Quirks::NO_TRAILING_COMMAS)),
         ],
         transports: &["stdio", "http", "sse"],
         on_unknown_transport: Some(Warning),
@@ -242,8 +244,8 @@ pub static CLIENTS: [Client; 13] = [
         id: "zed",
         name: "Zed",
         files: &[
-            File { servers: &[&["context_servers"]], ..file(&[".zed/settings.json"], PLAIN) },
-            File { servers: &[&["context_servers"]], ..file(&["zed/settings.json"], Quirks::PERSONAL) },
+            File { servers: &[&["context_servers"]], ..file(&[".zed/settings.json"], SETTINGS) },
+            File { servers: &[&["context_servers"]], ..file(&["zed/settings.json"], OWN_SETTINGS) },
         ],
         timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 600", most: Some((600.0, Warning)), on_invalid: None }),
         habits: Habits::HAS_EXTENSIONS,
@@ -253,7 +255,7 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "opencode",
         name: "OpenCode",
-        files: &[File { servers: &[&["mcp"]], ..file(&["opencode.json", "opencode.jsonc"], PLAIN) }],
+        files: &[File { servers: &[&["mcp"]], ..file(&["opencode.json", "opencode.jsonc"], SETTINGS) }],
         on_fault: "refuses this file",
         transports: &["local", "remote"],
         on_unknown_transport: Some(Error),

@@ -3,7 +3,7 @@
 use crate::edit::Op;
 use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::json::Node;
-use crate::rules::domains::split_address;
+use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};
 
 rules! {

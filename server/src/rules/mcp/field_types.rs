@@ -11,11 +11,13 @@ use crate::rules::{Example, rules};
 rules! {
     effect: "";
 
-    /// A field of a server has the wrong JSON type.
+    /// A field has the wrong JSON type.
     ///
-    /// `command` is a string (in OpenCode an array), `args` a list of strings, and `env` and `headers` objects of
-    /// strings. Claude Code also refuses Copilot CLI's `tools` list on a remote server.
+    /// In a server, `command` is a string (in OpenCode an array), `args` a list of strings, and `env` and `headers`
+    /// objects of strings. Claude Code also refuses Copilot CLI's `tools` list on a remote server. In a request, this
+    /// covers lists and blocks of the wrong shape, such as an object for `content`.
     INVALID_FIELD_TYPE: "invalid-field-type", Error,
+    api_errors: ["input should be a valid list", "input should be a valid string", "expected type: jsonarray"],
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "args": «"--read-only"¦["--read-only"]»}}}"#);
 
@@ -208,7 +210,9 @@ fn ignored(server: Server, key: &str) -> Option<Finding> {
         }
         _ => (
             "The program does not get these variables.",
-            Some(Fix::risky(format!("Rename it to `{env_key}`"), [Op::rename(value, env_key)])),
+            value
+                .is_object()
+                .then(|| Fix::risky(format!("Rename it to `{env_key}`"), [Op::rename(value, env_key)])),
         ),
     };
     Some(
@@ -228,7 +232,11 @@ fn stray_whitespace(server: Server, found: &mut Vec<Finding>) {
             let finding = STRAY_WHITESPACE
                 .at(node.span(), "This starts or ends with whitespace.")
                 .effect("Claude Code passes it on as it is.");
-            found.push(finding.fix(Fix::risky("Trim it", [Op::set_string(node.span(), text.trim())])));
+            let collides =
+                node.kind() == Kind::Key && node.parent().is_some_and(|map| map.get(text.trim()).is_some());
+            found.push(finding.fixes(
+                (!collides).then(|| Fix::risky("Trim it", [Op::set_string(node.span(), text.trim())])),
+            ));
         }
     }
 }

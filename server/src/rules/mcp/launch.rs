@@ -6,7 +6,7 @@ use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::json::Node;
 use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
-use crate::rules::domains::split_address;
+use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};
 
 rules! {
@@ -140,7 +140,7 @@ fn missing(server: Server) -> Option<Finding> {
         .addresses
         .iter()
         .find_map(|key| launch.field(key))
-        .filter(|_| launch.get(client.addresses[0]).is_none());
+        .filter(|foreign| foreign.key_name() != Some("tcp") && launch.get(client.addresses[0]).is_none());
     let fix =
         match (foreign, entry.get("transport").filter(|nested| !nested.is_empty() && nested.is_object())) {
             _ if client.has(Habits::LOCAL_ONLY) => None,
@@ -330,7 +330,12 @@ fn invalid_url(server: Server) -> Option<Finding> {
     }
     let name = host.split(':').next().unwrap_or_default();
     let is_loopback = ["localhost", "127.0.0.1", "0.0.0.0"].contains(&name) || host.starts_with("[::1]");
-    let scheme = if is_loopback { "http://" } else { "https://" };
+    let scheme = match (declared(server) == Some(Transport::Socket), is_loopback) {
+        (true, true) => "ws://",
+        (true, false) => "wss://",
+        (false, true) => "http://",
+        (false, false) => "https://",
+    };
     let is_host = is_loopback || name.trim_matches('.').contains('.') && !url.contains(' ');
     let fix = is_host.then(|| {
         Fix::risky(format!("Add `{scheme}`"), [Op::set_string(node.span(), &format!("{scheme}{url}"))])

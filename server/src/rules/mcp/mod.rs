@@ -9,11 +9,21 @@ pub mod tasks;
 pub mod timeouts;
 pub mod variables;
 
+use super::Rule;
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::json::Node;
 use crate::knowledge::clients::Quirks;
 use crate::options::Options;
+
+pub static MODULES: &[&[&Rule]] = &[
+    files::RULES,
+    launch::RULES,
+    timeouts::RULES,
+    field_types::RULES,
+    variables::RULES,
+    claude_settings::RULES,
+];
 
 /// `None` if the file is not an MCP config.
 pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {

@@ -167,7 +167,18 @@ fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
         return;
     }
     let missing = &transcript.missing_preserved;
-    let others = preserved.list.as_ref().map_or(2, Vec::len) - missing.len();
+    let kept = preserved.list.as_ref().map_or(2, Vec::len);
+    if missing.is_empty() && kept > 0 && transcript.find(preserved.anchor).is_none() {
+        let (span, own) =
+            (boundary.place(preserved.anchor.span), Piece::Copy(boundary.place(boundary.line.uuid.span)));
+        let finding = MISSING_PRESERVED_LINE
+            .at(span, "The summary that the preserved lines hang under is not in the file.")
+            .effect("On resume Claude Code loses it, and them.");
+        found.push(
+            finding.fix(Fix::risky("Hang them under the compaction itself", [Op::Replace(span, vec![own])])),
+        );
+    }
+    let others = kept - missing.len();
     for uuid in missing {
         let span = boundary.place(uuid.span);
         let finding =

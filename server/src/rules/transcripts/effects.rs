@@ -5,7 +5,8 @@ use crate::conversation::{Conversation, Origin};
 use crate::finding::{Finding, Severity};
 use crate::knowledge::models;
 use crate::knowledge::resume::{self, Effect, Version};
-use crate::rules::{self, Example, responses, rules, syntax};
+use crate::rules::calls::responses;
+use crate::rules::{self, Example, rules, syntax};
 use crate::summary::LineFlags;
 
 const FIXED_IN: Version = Version(2, 1, 156);

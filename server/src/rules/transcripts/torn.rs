@@ -36,7 +36,7 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
                 );
                 continue;
             }
-            _ => (Severity::Warning, "Claude Code skips this line, and loses nothing else.".to_owned()),
+            _ => (Severity::Warning, "Claude Code skips this line, and whatever it held.".to_owned()),
         };
         let fix = salvage.unwrap_or_else(|| {
             let fragment = line.trim_end_matches(['\r', '\n']);

@@ -1,11 +1,12 @@
 //! Results open their turn, in one message.
 
-use super::{Example, REJECTED, rules, server_calls};
+use super::server_calls;
 use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::edit::Op;
 use crate::finding::{Finding, Fix};
 use crate::knowledge::blocks::{BlockKind, Role};
+use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
 
 rules! {

@@ -1,9 +1,9 @@
-use super::{Example, REJECTED, rules};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::fields::PARALLEL_FLAG;
-use crate::summary::{Head, HeadKind};
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::Head;
 
 rules! {
     effect: REJECTED;
@@ -19,9 +19,6 @@ rules! {
 }
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
-    if head.kind == HeadKind::Agent {
-        return;
-    }
     let choice = root.field("tool_choice");
     let forbids_calls = choice.and_then(Node::tag) == Some("none");
     let on_tools = root.list("tools").map(|tool| (tool, "on a tool"));
@@ -29,7 +26,9 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     for (owner, place) in [(root, "at the top level")].into_iter().chain(on_tools).chain(in_choice) {
         let Some(flag) = owner.get(PARALLEL_FLAG) else { continue };
         let cause = format!("`{PARALLEL_FLAG}` is not allowed {place}.");
-        let fix = if forbids_calls || root.list("tools").next().is_none() && !head.continues_thread {
+        let fix = if forbids_calls
+            || head.is_request() && root.list("tools").next().is_none() && !head.continues_thread
+        {
             Some(Fix::risky("Remove the flag, since no tool can be called", [Op::remove(flag)]))
         } else {
             move_into_choice(root, owner, flag, Piece::copy(flag))
@@ -44,8 +43,8 @@ pub fn move_into_choice(root: Node, owner: Node, flag: Node, value: Piece) -> Op
     let at_top = owner.span() == root.span();
     let new_choice = |value| Piece::tagged("auto", [(PARALLEL_FLAG, value)]);
     let ops = match root.get("tool_choice") {
-        Some(choice) if choice.has(PARALLEL_FLAG) => {
-            return Some(Fix::risky("Remove it, since `tool_choice` has the flag", [Op::remove(flag)]));
+        Some(choice) if choice.has(PARALLEL_FLAG) || choice.tag() == Some("none") => {
+            return Some(Fix::risky("Remove it, since `tool_choice` settles it", [Op::remove(flag)]));
         }
         Some(choice) if choice.is_object() => vec![Op::remove(flag), Op::put(choice, PARALLEL_FLAG, value)],
         Some(choice) if !choice.is_null() => return None,

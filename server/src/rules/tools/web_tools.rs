@@ -1,12 +1,12 @@
 //! Web tools that filter their results by running code.
 
-use super::{Example, REJECTED, rules};
 use crate::display::quote;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Severity};
 use crate::json::Node;
 use crate::knowledge::tools;
 use crate::options::Options;
+use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Tool};
 
 rules! {

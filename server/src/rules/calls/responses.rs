@@ -1,12 +1,13 @@
 //! Messages that misreport what happened.
 
-use super::{Example, rules};
 use crate::display::quote;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Severity};
 use crate::json::Node;
 use crate::options::Options;
+use crate::rules::{Example, rules};
 use crate::summary::{Message, Traits};
+use crate::text::Span;
 
 rules! {
     effect: "";
@@ -40,11 +41,15 @@ pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.traits.contains(Traits::CALL | Traits::EXTRA_KEYS)
         && let Some(reason) = node.get("stop_reason").filter(|reason| reason.as_str() == Some("pause_turn"))
     {
-        let cause = "This response waits for a client tool, so it stops with `tool_use`, not `pause_turn`.";
-        let fix = Fix::risky("Change it to `tool_use`", [Op::set_string(reason.span(), "tool_use")]);
-        let effect = "Sent back as a paused turn, it is rejected.";
-        found.push(STOP_REASON_MISMATCH.at(reason.span(), cause).effect(effect).fix(fix));
+        found.push(paused_with_call(reason.span()));
     }
+}
+
+pub fn paused_with_call(reason: Span) -> Finding {
+    STOP_REASON_MISMATCH
+        .at(reason, "This response waits for a client tool, so it stops with `tool_use`, not `pause_turn`.")
+        .effect("Sent back as a paused turn, it is rejected.")
+        .fix(Fix::risky("Change it to `tool_use`", [Op::set_string(reason, "tool_use")]))
 }
 
 /// The content of a result if it is a string, or the text of its first block.
@@ -67,7 +72,8 @@ pub fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
     let fix = match status {
         Some(status) => Fix::risky("Set the status to `failed`", [Op::set_string(status.span(), "failed")]),
         None if result.field("content").is_none_or(Node::is_empty) => {
-            let (flag, text) = (Piece::literal(true), Piece::string(super::content::FAILURE_NOTE));
+            let (flag, text) =
+                (Piece::literal(true), Piece::string(crate::rules::messages::content::FAILURE_NOTE));
             let mut ops = Vec::new();
             let mut added = Vec::new();
             for (key, piece) in [("content", text), ("is_error", flag)] {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Example, REJECTED, rules};
 use crate::conversation::{Conversation, Located};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix};
 use crate::knowledge::blocks::Role;
+use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
 
 rules! {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Example, REJECTED, results, rules};
+use super::results;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::display::quote;
@@ -10,7 +10,8 @@ use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Severity};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
-use crate::summary::{Flags, Head, Traits};
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Flags, Head, Tool, Traits};
 
 rules! {
     effect: REJECTED;
@@ -152,6 +153,9 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         match (answer.verdict, answer.block.kind) {
             _ if answer.block.known.is_none() || answer.block.is(Flags::MISPLACED) => {}
             (Verdict::Usurps, _) => found.extend(usurper(conversation, answer)),
+            (Verdict::Strayed, BlockKind::ServerResult) => found.extend(
+                pairing.call_of(answer).map(|call| too_early(conversation, answer.block, call.block)),
+            ),
             (Verdict::Orphan, BlockKind::ServerResult) if !may_have_unseen_call => {
                 found.push(orphaned(conversation, answer.block));
             }
@@ -160,7 +164,12 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     }
     if let Some(head) = conversation.head.filter(|head| conversation.awaits_reply() && !head.continues_thread)
     {
-        found.extend(pending.iter().filter_map(|call| undefined(conversation, head, call.block)));
+        found.extend(
+            pending
+                .iter()
+                .filter(|_| conversation.shows_all_tools())
+                .filter_map(|call| undefined(conversation, head, call.block)),
+        );
         found.extend(without_container(conversation, &pending).filter(|_| !head.has_container));
     }
 }
@@ -178,6 +187,7 @@ fn is_unfinished(call: &Call) -> bool {
         && !block.is(Flags::MISPLACED)
         && call.answer.is_none()
         && call.twin.is_none()
+        && !block.is(Flags::INVALID_ID)
 }
 
 /// The call that allows nothing but results in this user turn, if there is one.
@@ -244,6 +254,18 @@ fn orphaned(conversation: &Conversation, result: Located) -> Finding {
         .fix(Fix::risky("Remove the result", conversation.remove_blocks(&[result])))
 }
 
+fn too_early(conversation: &Conversation, result: Located, call: Located) -> Finding {
+    let ops =
+        [conversation.remove_blocks(&[result]), vec![Op::After(call.span(), vec![result.piece()])]].concat();
+    UNEXPECTED_SERVER_TOOL_RESULT
+        .at(
+            result.id_span(),
+            format!("This result comes before its call, {}.", conversation.quote(call.id_span())),
+        )
+        .related(call.id_span(), "the call")
+        .fix(Fix::new(conversation.grade_of_moving(&[result]), "Move the result behind its call", ops))
+}
+
 fn usurper(conversation: &Conversation, answer: &Answer) -> Option<Finding> {
     let call = conversation.pairing().call_of(answer)?;
     let cause = format!(
@@ -255,8 +277,17 @@ fn usurper(conversation: &Conversation, answer: &Answer) -> Option<Finding> {
         .related(call.block.id_span(), "the call");
     Some(match call.answer {
         Some(_) => finding.fixes(results::keep_or_remove(conversation, answer.block)),
-        // Text in its place would end the turn that the server has yet to finish.
-        None => finding.fix(Fix::risky("Remove the result", conversation.remove_blocks(&[answer.block]))),
+        // Text in its place ends the turn, so the call must go with it.
+        None => {
+            let ops = [conversation.remove_blocks(&[call.block]), conversation.demote_result(answer.block)]
+                .concat();
+            finding.fix(Fix::risky("Keep the result as text, and remove the unfinished call", ops)).fix(
+                Fix::choice(
+                    "Remove the result, so that the server runs the call",
+                    conversation.remove_blocks(&[answer.block]),
+                ),
+            )
+        }
     })
 }
 
@@ -266,7 +297,7 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
     } else {
         let builtin = tools::serving(&conversation.string(call.place(call.name)))?;
         let family = tools::family(builtin.types[0]);
-        let supplies = |tool: &crate::summary::Tool| {
+        let supplies = |tool: &Tool| {
             tool.family == family
                 || tool.name.is(builtin.name.unwrap_or_default())
                 || family == tools::CODE_EXECUTION && tool.runs_from_code
@@ -274,7 +305,7 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
         if head.tools.iter().any(supplies) {
             return None;
         }
-        (format!("{} tool", quote(builtin.name?)), define(conversation, head, builtin))
+        (format!("{} tool", quote(builtin.name?)), define(conversation, builtin))
     };
     let cause = format!(
         "Server call {} is pending, but the request has no {needed}.",
@@ -283,17 +314,11 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
     Some(MISSING_SERVER_TOOL_DEFINITION.at(call.place(call.name), cause).fixes(fix))
 }
 
-fn define(conversation: &Conversation, head: &Head, builtin: &Builtin) -> Option<Fix> {
+fn define(conversation: &Conversation, builtin: &Builtin) -> Option<Fix> {
     let name = builtin.name.filter(|_| builtin.fields.iter().all(|field| !field.required))?;
     let tool_type = builtin.types.iter().rfind(|tool_type| !tools::is_dynamic(tool_type))?;
     let entry = Piece::tagged(tool_type, [("name", Piece::string(name))]);
-    let op = match head.tools_span {
-        Some(list) => Op::Append(conversation.in_head(list)?, vec![entry]),
-        None => Op::Append(
-            conversation.in_head(head.span)?,
-            vec![Piece::member("tools", Piece::Array(vec![entry]))],
-        ),
-    };
+    let op = conversation.add_tool(entry)?;
     Some(Fix::risky(format!("Add the `{name}` tool"), [op]))
 }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Example, REJECTED, rules};
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::display::count;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Severity};
 use crate::knowledge::blocks::{BlockKind, Role};
+use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
 
 rules! {

@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Example, REJECTED, rules};
 use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
 use crate::display::quote;
@@ -10,6 +9,7 @@ use crate::edit::Op;
 use crate::finding::{Finding, Fix, Severity};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
+use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits, Word};
 use crate::text::Span;
 
@@ -43,21 +43,33 @@ rules! {
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "«functions.weather:0¦weather_0»", "name": "weather", "input": {}}]},
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "«functions.weather:0¦weather_0»", "content": "Rain."}]}"#);
+
+    /// A server call's id does not start with `srvtoolu_`, or has more than letters, digits and `_`.
+    ///
+    /// Such a call was run by another vendor, and its result cannot be replayed. The fix removes both.
+    INVALID_SERVER_TOOL_USE_ID: "invalid-server-tool-use-id", Error,
+    api_errors: ["server_tool_use.id: string should match pattern"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [
+          {"type": "server_tool_use", "id": "«ws¦srvtoolu»_1", "name": "web_search", "input": {}},
+          {"type": "web_search_tool_result", "tool_use_id": "«ws¦srvtoolu»_1", "content": []},
+          {"type": "text", "text": "I found nothing."}
+        ]},
+        {"role": "user", "content": "Try again."}"#);
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let calls = &conversation.pairing().calls;
     let mut renamer = None;
     for (index, call) in calls.iter().enumerate() {
-        if conversation.traits.contains(Traits::INVALID_ID)
-            && call.block.kind == BlockKind::Call
-            && call.block.is(Flags::INVALID_ID)
-        {
-            found.push(invalid(
-                conversation,
-                index,
-                renamer.get_or_insert_with(|| Renamer::new(conversation)),
-            ));
+        if conversation.traits.contains(Traits::INVALID_ID) && call.block.is(Flags::INVALID_ID) {
+            found.push(match call.block.type_name() {
+                "server_tool_use" => foreign(conversation, call),
+                _ if call.block.kind == BlockKind::Call => {
+                    invalid(conversation, index, renamer.get_or_insert_with(|| Renamer::new(conversation)))
+                }
+                _ => continue,
+            });
             continue;
         }
         let Some(twin) = call.twin.map(|twin| &calls[twin as usize]) else { continue };
@@ -71,10 +83,24 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
 fn invalid(conversation: &Conversation, index: usize, renamer: &mut Renamer) -> Finding {
     let call = &conversation.pairing().calls[index];
     let id = conversation.string(call.block.id_span());
-    let (new_id, ops) = renamer.rename(index, call, &fields::to_identifier(&id, "call"));
+    let (new_id, ops) = renamer.rename(index, call, &id);
     INVALID_TOOL_USE_ID
         .at(call.block.id_span(), format!("The id {} must be letters, digits, `_` and `-`.", quote(&id)))
         .fix(Fix::safe(format!("Respell it as {}, in its results too", quote(&new_id)), ops))
+}
+
+fn foreign(conversation: &Conversation, call: &Call) -> Finding {
+    let result = conversation.pairing().answer_to(call).map(|answer| answer.block);
+    let blocks: Vec<_> = [call.block].into_iter().chain(result).collect();
+    INVALID_SERVER_TOOL_USE_ID
+        .at(
+            call.block.id_span(),
+            format!(
+                "{} is not the id of one of this API's server calls.",
+                conversation.quote(call.block.id_span())
+            ),
+        )
+        .fix(Fix::risky("Remove the call and its result", conversation.remove_blocks(&blocks)))
 }
 
 fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &mut Renamer) -> Finding {
@@ -82,7 +108,7 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let id = conversation.string(call.block.id_span());
     let in_one_turn = twin.turn == call.turn;
     let is_copy = in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block);
-    let fix = if is_copy {
+    let fix = if is_copy || call.block.kind == BlockKind::ServerCall && call.answer.is_none() {
         Fix::risky("Remove the copy of the call", conversation.remove_blocks(&[call.block]))
     } else {
         let (new_id, ops) = renamer.rename(index, call, &id);
@@ -122,11 +148,8 @@ impl Renamer {
 
     fn rename(&mut self, index: usize, call: &Call, stem: &str) -> (String, Vec<Op>) {
         let suffix = self.suffixes.entry(Word::hash(stem)).or_insert(1);
-        let mut id = stem.to_owned();
-        while !self.taken.insert(Word::hash(&id)) {
-            *suffix += 1;
-            id = format!("{stem}_{suffix}");
-        }
+        *suffix += 1;
+        let id = fields::unused_identifier(stem, usize::MAX, *suffix, |id| self.taken.insert(Word::hash(id)));
         let results = self.results.get(&(index as u32)).into_iter().flatten().copied();
         let ops = results.chain([call.block.id_span()]).map(|span| Op::set_string(span, &id)).collect();
         (id, ops)

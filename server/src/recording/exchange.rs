@@ -1,0 +1,92 @@
+//! Finding the requests in a recording, whichever library wrote it.
+
+use memchr::memmem;
+
+use crate::json::Node;
+use crate::options::{ApiVersion, Endpoint};
+
+/// How far below the root a recording keeps its exchanges.
+const DEEPEST: usize = 5;
+
+pub struct Exchange<'t> {
+    pub endpoint: Endpoint,
+    /// A string of JSON, or the parsed object.
+    pub body: Node<'t>,
+    pub api_version: Option<ApiVersion>,
+    pub status: Option<i64>,
+}
+
+/// Whether the text has any of the paths, which spares other files from being parsed.
+pub fn may_be_in(text: &str) -> bool {
+    ["v1/messages", "/invoke", "awPredict"]
+        .iter()
+        .any(|path| memmem::find(text.as_bytes(), path.as_bytes()).is_some())
+}
+
+fn endpoint_of(url: &str, body: Node) -> Option<Endpoint> {
+    let path = url.split(['?', '#']).next()?.trim_end_matches('/');
+    let is_bedrock = path.contains("/model/")
+        && (path.ends_with("/invoke") || path.ends_with("/invoke-with-response-stream"));
+    let is_vertex = path.contains("/publishers/anthropic/") && path.to_lowercase().ends_with("rawpredict");
+    let is_counting =
+        path.ends_with("v1/messages/count_tokens") || is_vertex && path.contains("count-tokens");
+    if is_counting {
+        Some(Endpoint::CountTokens)
+    } else if path.ends_with("v1/messages/batches") {
+        Some(Endpoint::Batch)
+    } else {
+        // Bedrock serves other vendors' models at the same path.
+        let is_ours = is_bedrock && (path.contains("anthropic") || body.raw().contains("anthropic_version"));
+        (path.ends_with("v1/messages") || is_vertex || is_ours).then_some(Endpoint::Create)
+    }
+}
+
+fn first_of<'t>(object: Node<'t>, keys: &[&str]) -> Option<Node<'t>> {
+    keys.iter().find_map(|key| object.field(key))
+}
+
+impl<'t> Exchange<'t> {
+    pub fn find_all(root: Node<'t>) -> Vec<Exchange<'t>> {
+        let (mut found, mut level) = (Vec::new(), vec![root]);
+        for _ in 0..DEEPEST {
+            level.retain(|&node| Exchange::read(node).map(|exchange| found.push(exchange)).is_none());
+            level = level
+                .into_iter()
+                .flat_map(Node::children)
+                .filter(|node| node.is_object() || node.is_array())
+                .collect();
+        }
+        found
+    }
+
+    fn read(node: Node<'t>) -> Option<Exchange<'t>> {
+        let request = first_of(node, &["request", "when"]).unwrap_or(node);
+        let url = first_of(request, &["uri", "url", "path"])?.as_str()?;
+        let mut body = first_of(request, &["parsed_body", "body", "postData", "content"])?;
+        if !body.has("messages") {
+            body = first_of(body, &["string", "text", "value", "json"]).unwrap_or(body);
+        }
+        let response = first_of(node, &["response", "then"]);
+        let status = [response, Some(node)]
+            .into_iter()
+            .flatten()
+            .find_map(|owner| first_of(owner, &["code", "status_code", "status"]));
+        let status = status.map(|status| status.get("code").unwrap_or(status));
+        Some(Exchange {
+            endpoint: endpoint_of(url, body)?,
+            body,
+            api_version: first_of(request, &["headers", "header", "reqheaders"]).and_then(api_version),
+            status: status.and_then(|status| {
+                status.as_integer().or_else(|| status.as_str()?.split(' ').next()?.parse().ok())
+            }),
+        })
+    }
+}
+
+/// Headers are a map to a value or to a list of values, or a list of names and values.
+fn api_version(headers: Node) -> Option<ApiVersion> {
+    let listed = headers.items().filter_map(|header| header.string("name").zip(header.get("value")));
+    let (_, value) =
+        headers.members().chain(listed).find(|(name, _)| name.eq_ignore_ascii_case("anthropic-version"))?;
+    ApiVersion::named(value.items().next().unwrap_or(value).as_str()?)
+}

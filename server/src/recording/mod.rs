@@ -1,0 +1,74 @@
+//! Requests inside recordings: YAML and JSON cassettes, and HAR.
+//!
+//! YAML is rewritten as JSON, and each body is then linted as a document of its own. Findings are
+//! carried back out through each layer of quoting.
+
+mod exchange;
+mod offsets;
+mod yaml;
+
+use std::sync::Arc;
+
+use exchange::Exchange;
+use offsets::{Quoting, Stretch};
+use rayon::prelude::*;
+
+use crate::document::Document;
+use crate::finding::Finding;
+use crate::json::{Node, Tree};
+use crate::lint::lint;
+use crate::options::Options;
+use crate::text::{Span, Text};
+
+/// The variant of a finding in a request that was recorded with a 4xx answer.
+pub const EXPECTED: &str = "expected";
+
+/// `None` if there is no request of ours in it.
+pub fn check(root: Node, options: &Options) -> Option<Vec<Finding>> {
+    // A body is never itself a recording.
+    let exchanges = if options.endpoint.is_none() { Exchange::find_all(root) } else { Vec::new() };
+    let check = |exchange: &Exchange| check_exchange(exchange, options);
+    let checked: Vec<_> = if exchanges.len() > 16 {
+        exchanges.par_iter().filter_map(check).collect()
+    } else {
+        exchanges.iter().filter_map(check).collect()
+    };
+    (!checked.is_empty()).then(|| checked.concat())
+}
+
+fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>> {
+    let body = exchange.body;
+    let text = body.as_str().unwrap_or(body.raw());
+    let options = Options {
+        endpoint: Some(exchange.endpoint),
+        api_version: exchange.api_version.or(options.api_version),
+        organization: options.organization.clone(),
+        failed_calls: options.failed_calls.clone(),
+        ..Options::default()
+    };
+    let mut found = lint(&Document::read(text, Arc::new(options)), Text::Str(text))?;
+    for finding in &mut found {
+        finding.fixes.clear();
+        if let Some(status) = exchange.status.filter(|status| (400..500).contains(status)) {
+            (finding.variant, finding.effect) =
+                (EXPECTED, Some(format!("The recorded answer is {status}, so this is expected.").into()));
+        }
+    }
+    let quoting = if body.is_string() { Quoting::Double } else { Quoting::None };
+    let whole = Stretch { from: (Span::from(0..text.len()), Quoting::None), to: (body.span(), quoting) };
+    Some(offsets::carry(&found, &[whole], text, body.tree().text()))
+}
+
+pub fn check_yaml(text: &str, options: &Options) -> Option<Vec<Finding>> {
+    if !exchange::may_be_in(text) {
+        return None;
+    }
+    let yaml::Json { text: json, stretches, failure } = yaml::to_json(text);
+    let tree = Tree::parse(json.as_str());
+    let found = tree.root().and_then(|root| check(root, options));
+    match failure {
+        // What was read before a syntax error may be half a request, so it is not judged.
+        Some(failure) => (found.is_some() || failure.is_limit).then(|| vec![failure.finding]),
+        None => Some(offsets::carry(&found?, &stretches, &json, text)),
+    }
+}

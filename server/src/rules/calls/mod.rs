@@ -1,0 +1,37 @@
+//! Calls and their results.
+
+mod asynchronous;
+pub mod ids;
+pub mod responses;
+pub mod result_order;
+pub mod results;
+mod roles;
+pub mod server_calls;
+mod toolsets;
+
+use super::Rule;
+use crate::conversation::Conversation;
+use crate::finding::Finding;
+
+pub use asynchronous::inspect_result;
+pub use roles::BLOCK_IN_WRONG_ROLE;
+
+pub static MODULES: &[&[&Rule]] = &[
+    results::RULES,
+    result_order::RULES,
+    ids::RULES,
+    roles::RULES,
+    responses::RULES,
+    toolsets::RULES,
+    asynchronous::RULES,
+    server_calls::RULES,
+];
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    roles::check(conversation, found);
+    results::check(conversation, found);
+    result_order::check(conversation, found);
+    server_calls::check(conversation, found);
+    asynchronous::check(conversation, found);
+    toolsets::check(conversation, found);
+}

@@ -1,0 +1,126 @@
+//! Messages and results with nothing in them.
+
+use std::sync::Arc;
+
+use crate::conversation::{Conversation, Located};
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::Node;
+use crate::knowledge::blocks::Role;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Block, Flags, Form, Traits};
+
+rules! {
+    effect: REJECTED;
+
+    /// A message's content is `""` or `[]`.
+    ///
+    /// For an assistant message it is a warning, since such requests have been both rejected and accepted, and
+    /// the last one may be empty. The fix removes the message.
+    EMPTY_CONTENT: "empty-content", Error,
+    api_errors: ["must have non-empty content"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": "Which Oslo?"},
+        {"role": "user", "content": "«¦Norway.»"}"#);
+
+    /// A text block is empty.
+    ///
+    /// Streaming leaves one in front of a call. The fix removes it.
+    EMPTY_TEXT: "empty-text", Error,
+    api_errors: ["text content blocks must be non-empty", "cache_control cannot be set for empty text"],
+    example: Example::messages(r#"
+        {"role": "user", "content": [«{"type": "text", "text": ""}, ¦»{"type": "text", "text": "Answer briefly."}]}"#);
+
+    /// A message has nothing in it but whitespace.
+    ///
+    /// A blank block beside real text is fine. The fix removes the message.
+    WHITESPACE_TEXT: "whitespace-text", Error,
+    api_errors: ["text content blocks must contain non-whitespace"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": "«\n\n¦Which Oslo?»"},
+        {"role": "user", "content": "Norway."}"#);
+
+    /// A result has `"is_error": true` and no content.
+    ///
+    /// The fix adds a short note that the call failed.
+    EMPTY_ERROR_RESULT: "empty-error-result", Error,
+    api_errors: ["content cannot be empty if is_error is true"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "is_error": true«¦, "content": "Timed out."»}]}"#);
+}
+
+pub const FAILURE_NOTE: &str = "The call failed.";
+
+pub fn inspect_result(result: Node, summary: &Block, found: &mut Vec<Finding>) {
+    if summary.flags.contains(Flags::FAILED)
+        && let Some(flag) = result.get("is_error").filter(|flag| flag.as_bool() == Some(true))
+        && result.field("content").is_none_or(|content| content.is_empty() && !content.is_object())
+    {
+        let fix =
+            Fix::risky("Say that the call failed", [Op::put(result, "content", Piece::string(FAILURE_NOTE))]);
+        let span = result.get("content").unwrap_or(flag).span();
+        found.push(
+            EMPTY_ERROR_RESULT.at(span, "A result that is marked as an error needs some content.").fix(fix),
+        );
+    }
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    empty_messages(conversation, found);
+    for (index, entry) in conversation
+        .entries_with(Traits::BLANK_TEXT)
+        .filter(|(_, entry)| matches!(entry.message.role, Role::User | Role::Assistant))
+    {
+        let blocks = || conversation.blocks_of(index);
+        let empty: Vec<_> =
+            blocks().filter(|block| block.is(Flags::BLANK) && block.content.span.len() == 2).collect();
+        let is_all_blank = blocks().all(|block| block.is(Flags::BLANK));
+        let remove = |blocks: &[Located]| {
+            (!is_all_blank || conversation.can_spare(entry))
+                .then(|| Arc::new(Fix::risky("Remove it", conversation.remove_blocks(blocks))))
+        };
+        match blocks().find(|block| block.content.span.len() > 2).filter(|_| is_all_blank) {
+            Some(text) => found.push(
+                WHITESPACE_TEXT
+                    .at(text.content_span(), "This message is only whitespace.")
+                    .fixes(remove(&blocks().collect::<Vec<_>>())),
+            ),
+            None if empty.is_empty() => {}
+            None => {
+                let fix = remove(&empty);
+                // Claude Code drops a reply that is nothing else, whatever its version.
+                let is_alone = conversation.is_merged()
+                    && conversation.blocks(entry.turn as usize).all(|block| block.is(Flags::BLANK));
+                let finding = |text: &Located| {
+                    EMPTY_TEXT.at(text.content_span(), "This text block is empty.").variant(if is_alone {
+                        "alone"
+                    } else {
+                        ""
+                    })
+                };
+                found.extend(empty.iter().map(|text| finding(text).fixes(fix.clone())));
+            }
+        }
+    }
+}
+
+fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
+    for (index, entry) in conversation.entries_with(Traits::EMPTY) {
+        let is_last = index as usize + 1 == conversation.entries.len();
+        let finding = EMPTY_CONTENT
+            .at(entry.content_span(), format!("This {} message is empty.", entry.message.role.name()));
+        let finding = match (entry.message.role, entry.message.content.form) {
+            (Role::User, Form::String) => finding.variant("user string"),
+            (Role::User, _) => finding,
+            (Role::Assistant, _) if !is_last => {
+                finding.severity(Severity::Warning).effect("The API may reject this.")
+            }
+            _ => continue,
+        };
+        let removal = conversation
+            .can_spare(entry)
+            .then(|| Fix::risky("Remove the message", conversation.remove_message(entry)));
+        found.push(finding.fixes(removal));
+    }
+}

@@ -1,0 +1,75 @@
+//! What a message may hold, and where it may stand.
+
+mod citations;
+pub mod content;
+mod media;
+mod prefill;
+mod result_content;
+pub mod structure;
+mod system;
+pub mod thinking_blocks;
+
+use super::request::{caching, fields};
+use super::{Rule, calls};
+use crate::conversation::Conversation;
+use crate::finding::Finding;
+use crate::json::Node;
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::options::Options;
+use crate::summary::{Block, Flags, Form, Message};
+
+pub static MODULES: &[&[&Rule]] = &[
+    content::RULES,
+    structure::RULES,
+    result_content::RULES,
+    thinking_blocks::RULES,
+    prefill::RULES,
+    system::RULES,
+    media::RULES,
+    citations::RULES,
+];
+
+pub fn inspect(node: Node, message: &Message, options: &Options, found: &mut Vec<Finding>) {
+    structure::inspect_message(node, message, found);
+    system::inspect(node, message, found);
+    if message.role == Role::Unknown {
+        return;
+    }
+    caching::inspect_message(node, message, found);
+    for (block, summary) in node.list("content").zip(&message.blocks) {
+        inspect_block(block, summary, message.role, found);
+        if summary.kind == BlockKind::Result {
+            found.extend(calls::responses::unmarked_failure(block, options));
+            found.extend(calls::inspect_result(block).filter(|_| summary.flags.contains(Flags::HAS_STATUS)));
+            content::inspect_result(block, summary, found);
+            result_content::inspect(block, summary, found);
+        }
+        if summary.kind == BlockKind::Result && summary.content.form == Form::List {
+            for inner in block.list("content").filter(|inner| inner.is_object()) {
+                inspect_block(inner, &Block::read(inner), message.role, found);
+            }
+        }
+    }
+}
+
+fn inspect_block(block: Node, summary: &Block, role: Role, found: &mut Vec<Finding>) {
+    structure::inspect_block(block, summary, found);
+    let Some(known) = summary.known else { return };
+    fields::inspect_block(block, known, found);
+    match known.name {
+        "image" | "document" => media::inspect(block, known.name, role, found),
+        "text" | "search_result" if role == Role::User => citations::inspect_user_text(block, found),
+        "web_search_tool_result" => result_content::inspect_search(block, found),
+        _ => {}
+    }
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    content::check(conversation, found);
+    thinking_blocks::check(conversation, found);
+    if let Some(head) = conversation.request() {
+        system::check(conversation, head, found);
+        citations::check(conversation, head, found);
+        found.extend(prefill::check(conversation, head).filter(|_| conversation.awaits_reply()));
+    }
+}

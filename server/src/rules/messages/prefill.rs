@@ -1,0 +1,129 @@
+//! Requests that end on an assistant message.
+
+use crate::conversation::{Conversation, Located};
+use crate::edit::Op;
+use crate::finding::{Finding, Fix};
+use crate::json::{Tree, literal};
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Flags, Head, Thinking, Traits};
+use crate::text::Span;
+
+rules! {
+    effect: REJECTED;
+
+    /// The request ends on an assistant message, and its model takes no prefill.
+    ///
+    /// That holds from 4.6 on. A paused server-tool turn, a compaction and a resumption are not prefills. Use
+    /// `output_config.format` or an instruction instead.
+    PREFILL_NOT_SUPPORTED: "prefill-not-supported", Error,
+    api_errors: ["does not support assistant message prefill"],
+    example: Example::messages(r#"
+        {"role": «"assistant", "content": "{"¦"user", "content": "Answer in JSON."»}"#);
+
+    /// A prefill ends in whitespace.
+    PREFILL_TRAILING_WHITESPACE: "prefill-trailing-whitespace", Error,
+    api_errors: ["cannot end with trailing whitespace"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "messages": [{"role": "user", "content": "Is it raining in Oslo?"}, {"role": "assistant", "content": "Answer:« ¦»"}]"#);
+
+    /// The request has both a prefill and `output_config.format`.
+    PREFILL_WITH_OUTPUT_FORMAT: "prefill-with-output-format", Error,
+    api_errors: ["pre-filling the assistant response is not supported"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "output_config": {"format": {"type": "json_schema", "schema": {"type": "string"}}},
+        "messages": [{"role": "user", "content": "Is it raining in Oslo?"}«, {"role": "assistant", "content": "It"}¦»]"#);
+
+    /// The request has both a prefill and thinking.
+    ///
+    /// The documentation forbids it; the API has been seen to answer without thinking.
+    PREFILL_WITH_THINKING: "prefill-with-thinking", Warning,
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "thinking": {"type": "enabled", "budget_tokens": 1024},
+        "messages": [{"role": "user", "content": "Is it raining in Oslo?"}«, {"role": "assistant", "content": "It"}¦»]"#);
+
+    /// The request ends on a thinking block.
+    ///
+    /// A reply that was cut off while thinking leaves one. Remove it, or add a user message.
+    TRAILING_THINKING_BLOCK: "trailing-thinking-block", Error,
+    api_errors: ["final block in an assistant message cannot be thinking"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": "Which Oslo?", "signature": "RXFFQ2"}]}«¦,»
+        «¦{"role": "user", "content": "Go on."}»"#);
+}
+
+pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
+    let last = conversation.turns.len().checked_sub(1)?;
+    let turn = &conversation.turns[last];
+    // An open call and blank text have findings of their own.
+    let is_no_prefill = Traits::SERVER
+        | Traits::COMPACTION
+        | Traits::CALL
+        | Traits::OPAQUE
+        | Traits::MISPLACED
+        | Traits::BLANK_TEXT;
+    if turn.role != Role::Assistant || turn.traits.intersects(is_no_prefill) || head.resumes || head.compacts
+    {
+        return None;
+    }
+    let (role, block) = (conversation.entries.last()?.role_span(), conversation.blocks(last).next_back());
+    let remove = (last > 0).then(|| {
+        turn.entries
+            .clone()
+            .flat_map(|entry| conversation.remove_message(conversation.entries[entry as usize]))
+    });
+    let remove = remove.map(|ops| Fix::risky("Remove the prefill", ops));
+    if let Some(thinking) = block.filter(|block| block.type_name() == "thinking") {
+        let fix = Fix::risky("Remove the block", conversation.remove_blocks(&[thinking]));
+        return thinking.is(Flags::SIGNED).then(|| {
+            TRAILING_THINKING_BLOCK
+                .at(thinking.tag_span(), "A request may not end on a thinking block.")
+                .fix(fix)
+        });
+    }
+    if let Some(model) = head.model.filter(|model| !model.prefill) {
+        return Some(
+            PREFILL_NOT_SUPPORTED
+                .at(
+                    role,
+                    format!("`{}` takes no prefill, so the request must end on a user message.", model.id),
+                )
+                .fixes(remove),
+        );
+    }
+    let text = block.filter(|block| block.kind == BlockKind::Text)?;
+    if head.has_output_format {
+        Some(
+            PREFILL_WITH_OUTPUT_FORMAT
+                .at(role, "A prefill cannot be used with `output_config.format`.")
+                .fixes(remove),
+        )
+    } else if text.is(Flags::ENDS_IN_SPACE) {
+        Some(trailing_space(conversation, text))
+    } else {
+        let finding = PREFILL_WITH_THINKING
+            .at(role, "A prefill cannot be used with thinking.")
+            .effect("The model may answer without thinking.");
+        (head.thinking != Thinking::Off)
+            .then(|| finding.fixes(remove.map(|fix| Fix::choice(fix.title, fix.ops))))
+    }
+}
+
+fn trailing_space(conversation: &Conversation, text: Located) -> Finding {
+    let span = text.content_span();
+    let (source, value) = (conversation.text.slice(span), conversation.string(span));
+    let wanted = value.trim_end();
+    // Only the end is cut, so that the rest keeps its spelling.
+    let tail = literal(&value[wanted.len()..]);
+    let kept = source.strip_suffix(&tail[1..]).filter(|kept| Tree::string(&format!("{kept}\"")) == wanted);
+    let op = match kept {
+        Some(kept) => Op::Rewrite(Span::new(span.start + kept.len() as u32, span.end - 1), String::new()),
+        None => Op::set_string(span, wanted),
+    };
+    PREFILL_TRAILING_WHITESPACE
+        .at(op.target(), "A prefill may not end in whitespace.")
+        .fix(Fix::risky("Trim it", [op]))
+}

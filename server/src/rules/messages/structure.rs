@@ -1,0 +1,148 @@
+//! Roles, block types and inputs, which is where forms from other APIs turn up.
+
+use crate::display::{alternatives, quote};
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::json::{Node, Tree};
+use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
+use crate::knowledge::fields::ROLES;
+use crate::knowledge::near_miss;
+use crate::rules::request::fields;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Block, Form, Message};
+
+rules! {
+    effect: REJECTED;
+
+    /// A message's role is not `user`, `assistant` or `system`.
+    ///
+    /// The fix turns OpenAI's `tool` message into a user message with a `tool_result`.
+    INVALID_ROLE: "invalid-role", Error,
+    api_errors: ["unexpected role", "role: input should be"],
+    example: Example::messages(r#"
+        {"role": "«ai¦assistant»", "content": "Which Oslo?"},
+        {"role": "user", "content": "Norway."}"#);
+
+    /// A block's `type` is another API's, or a misspelling.
+    ///
+    /// A type that is merely new passes in silence. One that is a letter away from a known type is a warning.
+    UNKNOWN_BLOCK_TYPE: "unknown-block-type", Error,
+    api_errors: ["does not match any of the expected tags"],
+    example: Example::fields(r#"
+        "system": "Answer briefly.",
+        "messages": [{"role": "user", "content": [{"type": "«input_text¦text»", "text": "Is it raining in Oslo?"}]}]"#);
+
+    /// A call's `input` is not an object.
+    ///
+    /// OpenAI's arguments are a JSON string, and PHP writes an empty object as `[]`.
+    TOOL_INPUT_NOT_OBJECT: "tool-input-not-object", Error,
+    api_errors: ["input: input should be a valid dictionary", "input: input should be an object"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": «"{\"city\": \"Oslo\"}"¦{"city": "Oslo"}»}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]}"#);
+}
+
+pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
+    match node.field("role").filter(|_| message.role == Role::Unknown) {
+        Some(role) => found.push(invalid_role(node, role)),
+        None => fields::inspect_message(node, message, found),
+    }
+}
+
+fn invalid_role(message: Node, role: Node) -> Finding {
+    let name = role.as_str().unwrap_or_default().to_lowercase();
+    let rename = |role_name: &str| [Op::set_string(role.span(), role_name)];
+    let fix = match (name.as_str(), message.field("tool_call_id")) {
+        ("tool" | "function", Some(id)) => {
+            let content = message.field("content").map(|content| ("content", Piece::copy(content)));
+            let result =
+                Piece::tagged("tool_result", [("tool_use_id", Piece::copy(id))].into_iter().chain(content));
+            Some(Fix::risky(
+                "Make it a `tool_result`",
+                [Op::set(message, Piece::message(Role::User, vec![result]))],
+            ))
+        }
+        ("tool" | "function" | "human", None) => Some(Fix::risky("Use `user`", rename("user"))),
+        ("ai" | "model" | "bot", _) => Some(Fix::risky("Use `assistant`", rename("assistant"))),
+        ("developer", _) => Some(Fix::risky("Use `system`", rename("system"))),
+        _ => near_miss(&name, ROLES.iter().copied())
+            .map(|meant| Fix::risky(format!("Use `{meant}`"), rename(meant))),
+    };
+    INVALID_ROLE
+        .at(role.span(), format!("A role must be {}.", alternatives(ROLES)))
+        .when(When::Request)
+        .fixes(fix)
+}
+
+pub fn inspect_block(block: Node, summary: &Block, found: &mut Vec<Finding>) {
+    match summary.kind {
+        _ if summary.known.is_none() => found.extend(unknown_type(block)),
+        BlockKind::Call | BlockKind::ServerCall if summary.content.form != Form::Object => {
+            found.extend(block.get("input").map(not_an_object));
+        }
+        _ => {}
+    }
+}
+
+/// The object that a string holds as JSON, on one line.
+pub fn parsed_object(string: Node) -> Option<Piece> {
+    let text = string.as_str()?.trim();
+    let tree = Tree::parse(text);
+    let is_plain = tree.error.is_none() && tree.comments.is_empty() && tree.root()?.is_object();
+    (is_plain || text.is_empty())
+        .then(|| Piece::Literal(if is_plain { text.replace(['\r', '\n'], " ") } else { "{}".to_owned() }))
+}
+
+fn not_an_object(input: Node) -> Finding {
+    let fix = match parsed_object(input) {
+        Some(object) => Fix::safe("Write the object that the string holds", [Op::set(input, object)]),
+        None if input.is_null() || input.is_empty() => {
+            Fix::safe("Use an empty object", [Op::set(input, Piece::Object(Vec::new()))])
+        }
+        None => Fix::risky(
+            "Wrap it in an object",
+            [Op::set(input, Piece::object([("value", Piece::copy(input))]))],
+        ),
+    };
+    TOOL_INPUT_NOT_OBJECT
+        .at(input.span(), format!("`input` must be an object, not {}.", input.kind().noun()))
+        .fix(fix)
+}
+
+fn unknown_type(block: Node) -> Option<Finding> {
+    let Some(tag) = block.get("type").filter(|tag| tag.is_string()) else {
+        // Results have a rule of their own for what is no block at all.
+        let is_nested = block.parent()?.parent()?.tag() == Some("tool_result");
+        return (!is_nested).then(|| fields::not_a_block(block));
+    };
+    let name = tag.as_str()?;
+    let respell = |meant: &str| Fix::safe(format!("Use `{meant}`"), [Op::set_string(tag.span(), meant)]);
+    let (meant, severity, fix) = match name {
+        "input_text" | "output_text" => ("text", Severity::Error, Some(respell("text"))),
+        "image_url" | "input_image" => ("image", Severity::Error, to_image(block)),
+        _ => {
+            let meant = near_miss(name, BLOCK_TYPES.iter().map(|known| known.name))?;
+            (meant, Severity::Warning, Some(Fix { grade: Grade::Unsafe, ..respell(meant) }))
+        }
+    };
+    let finding = UNKNOWN_BLOCK_TYPE
+        .at(tag.span(), format!("There is no block of type {}; here it is `{meant}`.", quote(name)));
+    Some(finding.severity(severity).fixes(fix))
+}
+
+fn to_image(block: Node) -> Option<Fix> {
+    let address = block.field("image_url")?;
+    let url = address.field("url").unwrap_or(address);
+    let source = match url.as_str()?.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
+        Some((media_type, data)) => Piece::tagged(
+            "base64",
+            [("media_type", Piece::string(media_type)), ("data", Piece::string(data))],
+        ),
+        None => Piece::tagged("url", [("url", Piece::copy(url))]),
+    };
+    let marker = block.field("cache_control").map(|marker| ("cache_control", Piece::copy(marker)));
+    Some(Fix::risky(
+        "Make it an `image` block",
+        [Op::set(block, Piece::tagged("image", [("source", source)].into_iter().chain(marker)))],
+    ))
+}

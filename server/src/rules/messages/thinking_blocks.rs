@@ -1,0 +1,76 @@
+//! Thinking blocks in the history.
+
+use crate::conversation::{Conversation, Turn};
+use crate::finding::{Finding, Fix};
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Flags, Thinking, Traits};
+
+rules! {
+    effect: REJECTED;
+
+    /// A thinking block has no signature, or a redacted one no data.
+    ///
+    /// Code that rebuilds a streamed reply often drops `signature_delta`, and other vendors' models write none.
+    /// A signature cannot be made up, so the fix removes the block.
+    MISSING_THINKING_SIGNATURE: "missing-thinking-signature", Error,
+    api_errors: ["thinking.signature: field required", "invalid signature in thinking block", "thinking.data: field required"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [
+          {"type": "thinking", "thinking": "Two cities have that name."«¦, "signature": "RXFFQ2"»},
+          {"type": "text", "text": "Which Oslo?"}
+        ]},
+        {"role": "user", "content": "Norway."}"#);
+
+    /// Thinking is `enabled`, but the turn that is under way does not start with its thinking block.
+    ///
+    /// The documentation says both that the API rejects this and that it switches thinking off. Send the block back
+    /// as it came.
+    MISSING_THINKING_BLOCK: "missing-thinking-block", Warning,
+    api_errors: ["expected thinking or redacted_thinking"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "thinking": {"type": "enabled", "budget_tokens": 1024},
+        "messages": [
+          {"role": "user", "content": "Is it raining in Oslo?"},
+          {"role": "assistant", "content": [
+            «¦{"type": "thinking", "thinking": "I can look that up.", "signature": "RXFFQ2"},»
+            {"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}
+          ]},
+          {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]}
+        ]"#);
+}
+
+fn dropped(conversation: &Conversation) -> Option<Finding> {
+    conversation.head.filter(|head| {
+        head.thinking == Thinking::Budgeted && conversation.awaits_reply() && !head.continues_thread
+    })?;
+    let turns = &conversation.turns;
+    let is_prompt = |turn: &Turn| turn.role == Role::User && turn.traits.contains(Traits::CONTENT);
+    turns
+        .last()
+        .filter(|last| last.role == Role::User && last.traits.contains(Traits::RESULT) && !is_prompt(last))?;
+    let start = turns.iter().rposition(is_prompt).map_or(0, |prompt| prompt + 1);
+    let opening = (start..turns.len())
+        .find(|&turn| turns[turn].role == Role::Assistant)
+        .filter(|&turn| !conversation.is_unreadable(turn))?;
+    let first = conversation.blocks(opening).next().filter(|first| first.kind != BlockKind::Thinking)?;
+    let finding = MISSING_THINKING_BLOCK.at(
+        first.tag_span(),
+        "With thinking `enabled`, the turn that is under way must start with its thinking block.",
+    );
+    Some(finding.effect("The API may reject this, or go on without thinking."))
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    found.extend(dropped(conversation));
+    for (index, _) in conversation.entries_with(Traits::UNSIGNED_THINKING) {
+        let thinking = conversation.blocks_of(index).filter(|block| block.kind == BlockKind::Thinking);
+        for block in thinking.filter(|block| !block.is(Flags::SIGNED | Flags::MISPLACED)) {
+            let lacks = if block.type_name() == "thinking" { "signature" } else { "data" };
+            let finding = MISSING_THINKING_SIGNATURE
+                .at(block.tag_span(), format!("This `{}` block has no `{lacks}`.", block.type_name()));
+            found.push(finding.fix(Fix::risky("Remove the block", conversation.remove_blocks(&[block]))));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Fixes that turn OpenAI's forms into Anthropic's.
+
+use crate::edit::{Op, Piece};
+use crate::finding::{Fix, Grade};
+use crate::json::Node;
+use crate::rules::messages::structure::parsed_object;
+use crate::rules::tools::parallel_flag;
+use crate::summary::Form;
+
+/// Replaces a top-level field with `owner.name`.
+pub fn nest(old: Node, owner: &str, name: &str, value: Piece, grade: Grade) -> Option<Fix> {
+    let ops = match old.parent()?.get(owner) {
+        Some(object) if object.is_object() && !object.has(name) => {
+            vec![Op::remove(old), Op::put(object, name, value)]
+        }
+        Some(_) => return None,
+        None => vec![Op::set(old, Piece::member(owner, Piece::object([(name, value)])))],
+    };
+    Some(Fix::new(grade, format!("Move it to `{owner}.{name}`"), ops))
+}
+
+pub fn convert(object: Node, key: &str, value: Node) -> Option<Fix> {
+    match key {
+        "parallel_tool_calls" if value.as_bool()? || object.list("tools").next().is_none() => {
+            Some(Fix::safe("Remove it, since it changes nothing", [Op::remove(value)]))
+        }
+        "parallel_tool_calls" => parallel_flag::move_into_choice(object, object, value, Piece::literal(true)),
+        "response_format" => {
+            let format = Piece::tagged(
+                "json_schema",
+                [("schema", Piece::copy(value.path(&["json_schema", "schema"])?))],
+            );
+            nest(value, "output_config", "format", format, Grade::Unsafe)
+        }
+        "functions" if object.get("tools").is_none() => {
+            let tools = value.items().map(tool).collect::<Option<_>>()?;
+            Some(Fix::risky(
+                "Make them `tools`",
+                [Op::set(value, Piece::member("tools", Piece::Array(tools)))],
+            ))
+        }
+        "tool_calls" => tool_calls(object, value),
+        _ => None,
+    }
+}
+
+/// A custom tool, from the definition of a function.
+pub fn tool(function: Node) -> Option<Piece> {
+    let schema = function.field("parameters").map_or_else(|| Piece::tagged("object", []), Piece::copy);
+    let kept = ["name", "description", "strict"]
+        .into_iter()
+        .filter_map(|key| Some((key, Piece::copy(function.field(key)?))));
+    function.has("name").then(|| Piece::object(kept.chain([("input_schema", schema)])))
+}
+
+fn tool_calls(message: Node, calls: Node) -> Option<Fix> {
+    let block = |call: Node| {
+        let (function, id) = (call.get("function")?, call.get("id")?);
+        let arguments = function.get("arguments")?;
+        let input = if arguments.is_object() { Piece::copy(arguments) } else { parsed_object(arguments)? };
+        Some(Piece::tagged(
+            "tool_use",
+            [("id", Piece::copy(id)), ("name", Piece::copy(function.get("name")?)), ("input", input)],
+        ))
+    };
+    let blocks: Vec<_> = calls.items().map(block).collect::<Option<_>>()?;
+    let ops = match message.get("content") {
+        _ if blocks.is_empty() => vec![Op::remove(calls)],
+        Some(content) => {
+            vec![Op::remove(calls), Op::extend_blocks(content.span(), Form::of(content), blocks)]
+        }
+        None => vec![Op::set(calls, Piece::member("content", Piece::Array(blocks)))],
+    };
+    Some(Fix::risky("Make them `tool_use` blocks", ops))
+}

@@ -1,0 +1,305 @@
+//! Fields that are missing or misnamed, judged by the tables.
+
+use super::conversions;
+use crate::display::{alternatives, quote};
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::json::Node;
+use crate::knowledge::blocks::{self, BlockType, Role};
+use crate::knowledge::fields::{self, Field, Value};
+use crate::knowledge::mistakes::{self, Mistakes, Remedy};
+use crate::knowledge::{near_miss, tools};
+use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Form, Head, HeadKind, Message, Traits};
+
+rules! {
+    effect: REJECTED;
+
+    /// A required field is absent.
+    ///
+    /// Token counting takes no `max_tokens`, so that is missed only where the file shows that a reply is asked for: in a
+    /// batch, a Bedrock or Vertex body, or a recording.
+    MISSING_FIELD: "missing-field", Error,
+    api_errors: ["field required"],
+    example: Example::messages(r#"
+        {"role": "user"«¦, "content": "Answer briefly."»}"#);
+
+    /// A field is another API's, or a misspelling.
+    ///
+    /// New fields appear every month, so one that is merely unknown passes in silence. A known mistake is an error:
+    /// OpenAI's fields, a whole response pasted into `messages`, or anything but `user_id` in `metadata`. A name that is
+    /// a letter away from a known one is a warning.
+    UNKNOWN_FIELD: "unknown-field", Error,
+    api_errors: ["extra inputs are not permitted"],
+    example: Example::fields(r#"
+        "system": "Answer briefly.",
+        "«stop¦stop_sequences»": ["END"]"#);
+
+    /// The request has `output_format`, which is now `output_config.format`.
+    DEPRECATED_OUTPUT_FORMAT: "deprecated-output-format", Hint,
+    api_errors: ["use output_config.format instead"],
+    example: Example::fields(r#"
+        «"output_format": ¦"output_config": {"format": »{"type": "json_schema", "schema": {"type": "string"}}«¦}»"#);
+
+    /// A request that continues a thread has `system` or `tools`, which the thread already holds.
+    THREAD_CONTINUE_CONFLICT: "thread-continue-conflict", Error,
+    example: Example::fields(r#"
+        «"system": "Answer briefly.",¦»
+        "thread": {"type": "continue", "previous_message_id": "msg_1"}"#);
+}
+
+/// The fields that an object takes, the mistakes that are made in it, and those of its fields that it must have.
+struct Shape<'s> {
+    tables: &'s [&'static [Field]],
+    mistakes: Mistakes,
+    required: &'s [&'static str],
+    noun: &'static str,
+}
+
+impl Shape<'_> {
+    fn fields(&self) -> impl Iterator<Item = &'static Field> {
+        self.tables.iter().copied().flatten()
+    }
+
+    /// A misnamed field is the one finding about the field that it was meant to be.
+    fn inspect(&self, object: Node, when: When, found: &mut Vec<Finding>) {
+        let (mut meant, mut present) = (Vec::new(), 0_u64);
+        for (key, value) in object.members() {
+            if let Some((index, field)) = self.fields().enumerate().find(|(_, field)| field.name == key) {
+                present |= u64::from(!value.is_null() || matches!(field.value, Value::Any) && field.required)
+                    << index;
+                found.extend(wrong_type(field, value).map(|finding| finding.when(when)));
+            } else if let Some((finding, name)) = self.misnamed(object, key, value) {
+                found.push(finding.when(when));
+                meant.extend(name);
+            }
+        }
+        let absent = self
+            .fields()
+            .enumerate()
+            .filter(|(index, field)| present & 1 << index == 0 && self.requires(field));
+        let absent: Vec<_> =
+            absent.map(|(_, field)| field.name).filter(|name| !meant.contains(name)).collect();
+        if !absent.is_empty() {
+            let default = match absent[..] {
+                ["input"] => Some(Piece::Object(Vec::new())),
+                ["max_tokens"] => Some(Piece::literal(4096)),
+                _ => None,
+            };
+            let fix = default.map(|default| {
+                Fix::risky(format!("Add `{}`", absent[0]), [Op::put(object, absent[0], default)])
+            });
+            found.push(
+                MISSING_FIELD
+                    .at(object.opening(), format!("This {} has no {}.", self.noun, alternatives(&absent)))
+                    .when(when)
+                    .fixes(fix),
+            );
+        }
+    }
+
+    fn requires(&self, field: &Field) -> bool {
+        field.required || self.required.contains(&field.name)
+    }
+
+    /// The finding about a key that is not in the tables, and the field that it stands for.
+    fn misnamed(&self, object: Node, key: &str, value: Node) -> Option<(Finding, Option<&'static str>)> {
+        let known = mistakes::remedy(self.mistakes, key);
+        let remedy =
+            known.or_else(|| near_miss(key, self.fields().map(|field| field.name)).map(Remedy::Rename))?;
+        let remove = || Fix::risky("Remove it", [Op::remove(value)]);
+        let (advice, meant, fix) = match remedy {
+            Remedy::Remove => (String::new(), None, Some(remove())),
+            _ if value.is_null() => (String::new(), None, Some(remove())),
+            Remedy::Rename(name) | Remedy::RenameAsList(name) => {
+                let wrap = (remedy == Remedy::RenameAsList(name) && !value.is_array())
+                    .then(|| Op::set(value, Piece::Array(vec![Piece::copy(value)])));
+                // A field that starts to count can bring faults of its own.
+                let grade = if known.is_some() { Grade::Safe } else { Grade::Unsafe };
+                let rename = Fix::new(
+                    grade,
+                    format!("Rename it to `{name}`"),
+                    wrap.into_iter().chain([Op::rename(value, name)]),
+                );
+                (
+                    format!("; here it is `{name}`"),
+                    Some(name),
+                    Some(if object.get(name).is_some() { remove() } else { rename }),
+                )
+            }
+            Remedy::Nest(owner, name) => (
+                format!("; here it is `{owner}.{name}`"),
+                None,
+                conversions::nest(value, owner, name, Piece::copy(value), Grade::Unsafe),
+            ),
+            Remedy::Convert(counterpart) => (
+                format!("; use `{counterpart}`"),
+                (key == "tool_calls").then_some("content"),
+                conversions::convert(object, key, value),
+            ),
+        };
+        let is_needed = self.fields().any(|field| {
+            Some(field.name) == meant && self.requires(field) && object.get(field.name).is_none()
+        });
+        let finding = UNKNOWN_FIELD
+            .at(value.key_span(), format!("A {} has no field {}{advice}.", self.noun, quote(key)));
+        Some((finding.severity(Severity::error_if(known.is_some() || is_needed)).fixes(fix), meant))
+    }
+}
+
+/// Only where the type is certain: the API converts some scalars, and a template may stand for anything.
+fn wrong_type(field: &Field, value: Node) -> Option<Finding> {
+    let wanted = match field.value {
+        Value::String if field.required && !value.is_string() => "a string",
+        Value::Array
+            if !value.is_array()
+                && ["messages", "tools", "stop_sequences", "mcp_servers"].contains(&field.name) =>
+        {
+            "a list"
+        }
+        _ => return None,
+    };
+    if value.is_null() || value.as_str().is_some_and(|text| text.contains("{{") || text.contains("${")) {
+        return None;
+    }
+    let fix = match (field.name, wanted) {
+        ("stop_sequences", _) if value.is_string() => {
+            Some(Fix::safe("Make it a list", [Op::set(value, Piece::Array(vec![Piece::copy(value)]))]))
+        }
+        ("text", _) => {
+            Some(Fix::safe("Write it as a string", [Op::set(value, Piece::Stringified(value.span()))]))
+        }
+        _ => None,
+    };
+    Some(mistyped(value, &format!("`{}`", field.name), wanted).fixes(fix))
+}
+
+fn mistyped(value: Node, name: &str, wanted: &str) -> Finding {
+    INVALID_FIELD_TYPE
+        .at(value.opening(), format!("{name} must be {wanted}, not {}.", value.kind().noun()))
+        .effect(REJECTED)
+        .when(When::Request)
+}
+
+pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    let has_model_in_url = root.has("anthropic_version");
+    let needs_limit = head.asks_for_reply || has_model_in_url && !root.has("model");
+    let required = [
+        ("model", !has_model_in_url && head.kind == HeadKind::Request && !head.continues_thread),
+        ("max_tokens", needs_limit),
+        ("messages", true),
+    ];
+    let required: Vec<_> =
+        required.into_iter().filter(|(_, is_required)| *is_required).map(|(name, _)| name).collect();
+    Shape {
+        tables: &[fields::REQUEST],
+        mistakes: mistakes::IN_REQUEST,
+        required: &required,
+        noun: "request",
+    }
+    .inspect(root, When::Always, found);
+    for (key, value) in
+        root.get("metadata").into_iter().flat_map(Node::members).filter(|(key, _)| *key != "user_id")
+    {
+        let finding = UNKNOWN_FIELD
+            .at(value.key_span(), format!("`metadata` takes only `user_id`, not {}.", quote(key)));
+        found.push(finding.fix(Fix::risky("Remove it", [Op::remove(value)])));
+    }
+    if let Some(format) = root.field("output_format") {
+        let fix = conversions::nest(format, "output_config", "format", Piece::copy(format), Grade::Safe);
+        found.push(
+            DEPRECATED_OUTPUT_FORMAT
+                .at(format.key_span(), "`output_format` is deprecated in favour of `output_config.format`.")
+                .fixes(fix),
+        );
+    }
+    for (key, value) in
+        root.members().filter(|(key, _)| head.continues_thread && matches!(*key, "system" | "tools"))
+    {
+        let finding = THREAD_CONTINUE_CONFLICT
+            .at(value.key_span(), format!("A continued thread takes no `{key}`, not even null."));
+        found.push(finding.fix(Fix::risky("Remove it", [Op::remove(value)])));
+    }
+}
+
+pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
+    if message.role != Role::Unknown
+        && matches!(message.content.form, Form::String | Form::List)
+        && !message.traits.contains(Traits::EXTRA_KEYS)
+    {
+        return;
+    }
+    if !node.is_object() {
+        return found.push(mistyped(node, "A message", "an object"));
+    }
+    if let Some(first) = node.members().find(|(key, _)| mistakes::OF_RESPONSE.contains(key)) {
+        let extras = node.members().filter(|(key, _)| {
+            fields::find(fields::MESSAGE, key).is_none()
+                && mistakes::remedy(mistakes::IN_MESSAGE, key).is_none()
+        });
+        let fix = Fix::risky("Keep only `role` and `content`", extras.map(|(_, value)| Op::remove(value)));
+        let cause =
+            format!("`{}` is a field of a response; a message takes only its `role` and `content`.", first.0);
+        found.push(UNKNOWN_FIELD.at(first.1.key_span(), cause).when(When::Request).fix(fix));
+    }
+    let required: &[_] =
+        if message.role == Role::System && node.has("output_config") { &[] } else { &["content"] };
+    Shape { tables: &[fields::MESSAGE], mistakes: mistakes::IN_MESSAGE, required, noun: "message" }.inspect(
+        node,
+        When::Request,
+        found,
+    );
+    if let Some(content) =
+        node.get("content").filter(|_| matches!(message.content.form, Form::Object | Form::Other))
+    {
+        let is_block = content
+            .tag()
+            .and_then(blocks::find)
+            .is_some_and(|known| known.fields.iter().all(|field| !field.required || content.has(field.name)));
+        let piece = if is_block {
+            Piece::Array(vec![Piece::copy(content)])
+        } else {
+            Piece::Stringified(content.span())
+        };
+        let fix = Fix::risky(
+            if is_block { "Make it a list" } else { "Write it as text" },
+            [Op::set(content, piece)],
+        );
+        found.push(mistyped(content, "`content`", "a string or a list of blocks").fix(fix));
+    }
+}
+
+pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Finding>) {
+    Shape {
+        tables: &[blocks::TYPE_FIELD, known.fields],
+        mistakes: mistakes::IN_BLOCK,
+        required: &[],
+        noun: "block",
+    }
+    .inspect(block, When::Request, found);
+}
+
+/// An item of `content` that has no `type`.
+pub fn not_a_block(item: Node) -> Finding {
+    if !item.is_object() {
+        let fix = item.is_string().then(|| {
+            Fix::safe("Make it a text block", [Op::set(item, Piece::text_block(Piece::copy(item)))])
+        });
+        return mistyped(item, "A block", "an object").fixes(fix);
+    }
+    let fix = item
+        .get("text")
+        .filter(|_| item.get("type").is_none())
+        .map(|text| Op::Before(text.span(), vec![Piece::member("type", Piece::string("text"))]));
+    let finding = MISSING_FIELD.at(item.opening(), "This block has no `type`.").when(When::Request);
+    finding.fixes(fix.map(|op| Fix::risky("Make it a text block", [op])))
+}
+
+pub fn inspect_tool(tool: Node, found: &mut Vec<Finding>) {
+    let tables = [tools::TYPE_FIELD, tools::SHARED_FIELDS, tools::own_fields(tool.tag())];
+    let is_custom = matches!(tool.tag(), None | Some("custom"));
+    let (mistakes, required): (Mistakes, &[_]) =
+        if is_custom { (mistakes::IN_TOOL, &["name"]) } else { (&[], &[]) };
+    Shape { tables: &tables, mistakes, required, noun: "tool" }.inspect(tool, When::Always, found);
+}

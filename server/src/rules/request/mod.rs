@@ -1,0 +1,36 @@
+//! The settings of a request as a whole.
+
+pub mod batches;
+pub mod caching;
+pub mod conversions;
+pub mod fields;
+mod limits;
+mod sampling;
+mod thinking;
+
+use super::Rule;
+use crate::conversation::Conversation;
+use crate::finding::Finding;
+use crate::json::Node;
+use crate::summary::Head;
+
+pub static MODULES: &[&[&Rule]] =
+    &[fields::RULES, limits::RULES, thinking::RULES, sampling::RULES, caching::RULES, batches::RULES];
+
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    caching::inspect_head(root, head, found);
+    if head.is_request() {
+        fields::inspect_request(root, head, found);
+        limits::inspect(root, head, found);
+        thinking::inspect(root, head, found);
+        sampling::inspect(root, head, found);
+        batches::inspect(root, head, found);
+    }
+}
+
+pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    if let Some(head) = conversation.request() {
+        found.extend(limits::check(conversation, head));
+        caching::check(conversation, head, found);
+    }
+}

@@ -1,0 +1,214 @@
+//! `thinking` and `output_config.effort`.
+
+use crate::display::alternatives;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::Node;
+use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
+use crate::knowledge::models::{EFFORTS, Model};
+use crate::knowledge::near_miss;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::Head;
+
+const LEAST_BUDGET: i64 = 1024;
+
+rules! {
+    effect: REJECTED;
+
+    /// The model does not take this `thinking.type`.
+    ///
+    /// `enabled` with a budget ends with 4.6, `adaptive` starts there, and the newest models cannot be `disabled`.
+    THINKING_TYPE_UNSUPPORTED: "thinking-type-unsupported", Error,
+    api_errors: ["thinking.type.enabled is not supported", "thinking.type.disabled is not supported", "thinking.type.between_tools is not supported", "adaptive thinking is not supported"],
+    example: Example::fields(r#"
+        "thinking": {"type": «"enabled", "budget_tokens": 1024¦"adaptive"»}"#);
+
+    /// Thinking is off at effort `xhigh` or `max`, on a model that allows that only up to `high`.
+    THINKING_OFF_HIGH_EFFORT: "thinking-off-high-effort", Error,
+    example: Example::fields(r#"
+        "model": "claude-opus-5",
+        "thinking": {"type": "disabled"},
+        "output_config": {"effort": "«max¦high»"}"#);
+
+    /// `budget_tokens` is absent or below 1024.
+    THINKING_BUDGET_TOO_SMALL: "thinking-budget-too-small", Error,
+    api_errors: ["budget_tokens: input should be greater than or equal to", "budget_tokens: field required"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "thinking": {"type": "enabled", "budget_tokens": «500¦1024»}"#);
+
+    /// `budget_tokens` is not less than `max_tokens`, which includes it.
+    ///
+    /// With tools it is a warning, since a beta lifts the limit, except on Haiku 4.5 and Opus 4.6.
+    THINKING_BUDGET_EXCEEDS_MAX: "thinking-budget-exceeds-max", Error,
+    api_errors: ["max_tokens must be greater than thinking.budget_tokens"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "max_tokens": «2048¦10048»,
+        "thinking": {"type": "enabled", "budget_tokens": 8000}"#);
+
+    /// `thinking` has a field or a value that its type does not take.
+    INVALID_THINKING_CONFIG: "invalid-thinking-config", Error,
+    api_errors: ["budget_tokens: extra inputs are not permitted", "display: extra inputs are not permitted", "display: input should be"],
+    example: Example::fields(r#"
+        "thinking": {"type": "adaptive"«, "budget_tokens": 1024¦»}"#);
+
+    /// The model does not take this `output_config.effort`.
+    EFFORT_UNSUPPORTED: "effort-unsupported", Error,
+    api_errors: ["does not support effort level", "does not support the effort parameter"],
+    example: Example::fields(r#"
+        "model": "claude-opus-4-6",
+        "output_config": {"effort": "«xhigh¦high»"}"#);
+}
+
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    let effort = root.path(&["output_config", "effort"]);
+    found.extend(effort.zip(head.model).and_then(|(effort, model)| unsupported_effort(effort, model)));
+    let Some((thinking, kind)) = root.get("thinking").and_then(|thinking| Some((thinking, thinking.tag()?)))
+    else {
+        return;
+    };
+    if let Some(finding) = head.model.and_then(|model| unsupported_type(root, thinking, model)) {
+        return found.push(finding);
+    }
+    invalid_config(thinking, kind, found);
+    if kind == "enabled" {
+        found.extend(budget(root, head, thinking));
+    }
+    let is_off = matches!(kind, "disabled" | "between_tools");
+    if let Some((effort, model)) = effort
+        .zip(head.model)
+        .filter(|(effort, _)| is_off && matches!(effort.as_str(), Some("xhigh" | "max")))
+        && model.thinks_at_high_effort
+    {
+        let finding = THINKING_OFF_HIGH_EFFORT
+            .at(effort.span(), format!("`{}` can do without thinking only up to effort `high`.", model.id));
+        found.push(finding.fix(Fix::risky("Use `high`", [Op::set_string(effort.span(), "high")])));
+    }
+}
+
+fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding> {
+    let (tag, kind) = (thinking.get("type")?, thinking.tag()?);
+    let takes = |kind| model.thinking.contains(&kind);
+    // `between_tools` is known to fail only where thinking cannot be switched off at all.
+    if takes(kind) || !THINKING_TYPES.contains(&kind) || kind == "between_tools" && takes("disabled") {
+        return None;
+    }
+    let switch = |to: &str, op: Option<Op>| {
+        Fix::risky(format!("Use `{to}`"), op.into_iter().chain([Op::set_string(tag.span(), to)]))
+    };
+    let has_room = root.get("max_tokens").and_then(Node::as_integer).is_none_or(|most| most > LEAST_BUDGET);
+    let fix = match kind {
+        "enabled" => switch("adaptive", thinking.get("budget_tokens").map(Op::remove)),
+        "adaptive" if has_room => switch(
+            "enabled",
+            (!thinking.has("budget_tokens"))
+                .then(|| Op::put(thinking, "budget_tokens", Piece::literal(LEAST_BUDGET))),
+        ),
+        "disabled" if takes("between_tools") => switch("between_tools", None),
+        _ => Fix::risky("Remove `thinking`", [Op::remove(thinking)]),
+    };
+    Some(
+        THINKING_TYPE_UNSUPPORTED
+            .at(tag.span(), format!("`{}` takes only {} thinking.", model.id, alternatives(model.thinking)))
+            .fix(fix),
+    )
+}
+
+fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
+    let extra = match kind {
+        "adaptive" => "budget_tokens",
+        "disabled" | "between_tools" => "display",
+        _ => "",
+    };
+    let remove = |value| Fix::risky("Remove it", [Op::remove(value)]);
+    if let Some(value) = thinking.field(extra) {
+        found.push(
+            INVALID_THINKING_CONFIG
+                .at(value.key_span(), format!("Thinking of type `{kind}` takes no `{extra}`."))
+                .fix(remove(value)),
+        );
+    }
+    let display = thinking.field("display").filter(|_| extra != "display");
+    if let Some(display) =
+        display.filter(|display| display.as_str().is_none_or(|name| !THINKING_DISPLAYS.contains(&name)))
+    {
+        found.push(
+            INVALID_THINKING_CONFIG
+                .at(display.span(), format!("`display` must be {}.", alternatives(THINKING_DISPLAYS)))
+                .fix(remove(display)),
+        );
+    }
+    if let Some((tag, meant)) = thinking
+        .get("type")
+        .zip(near_miss(kind, THINKING_TYPES.iter().copied()))
+        .filter(|(_, meant)| *meant != kind)
+    {
+        let fix = Fix::risky(format!("Spell it `{meant}`"), [Op::set_string(tag.span(), meant)]);
+        found.push(
+            INVALID_THINKING_CONFIG
+                .at(tag.span(), format!("This type of thinking is spelled `{meant}`."))
+                .fix(fix),
+        );
+    }
+}
+
+fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
+    let node = thinking.field("budget_tokens");
+    let budget = node.map_or(Some(0), Node::as_integer)?;
+    let limit =
+        root.get("max_tokens").and_then(|limit| Some((limit, limit.as_integer().filter(|&most| most > 0)?)));
+    let raise = |(limit, most): (Node, i64), budget: i64| {
+        let raised = head.model.map_or(i64::MAX, |model| model.max_output).min(budget.saturating_add(most));
+        (raised > budget).then(|| Op::set(limit, Piece::literal(raised)))
+    };
+    if budget < LEAST_BUDGET {
+        let room =
+            limit.filter(|(_, most)| *most <= LEAST_BUDGET).and_then(|limit| raise(limit, LEAST_BUDGET));
+        let fix = Fix::risky(
+            format!("Make it {LEAST_BUDGET}"),
+            room.into_iter().chain([Op::put(thinking, "budget_tokens", Piece::literal(LEAST_BUDGET))]),
+        );
+        return Some(
+            THINKING_BUDGET_TOO_SMALL
+                .at(
+                    node.map_or(thinking.opening(), Node::span),
+                    format!("`budget_tokens` must be at least {LEAST_BUDGET}."),
+                )
+                .fix(fix),
+        );
+    }
+    let limit = limit.filter(|(_, most)| budget >= *most)?;
+    let may_interleave = !head.tools.is_empty() && head.model.is_none_or(|model| model.interleaved_budget);
+    let finding = THINKING_BUDGET_EXCEEDS_MAX
+        .at(
+            node?.span(),
+            format!("The thinking budget must be less than `max_tokens`, which is {}.", limit.1),
+        )
+        .severity(Severity::error_if(!may_interleave))
+        .related(limit.0.span(), "the limit")
+        .fixes(raise(limit, budget).map(|op| Fix::risky("Raise `max_tokens` by the budget", [op])));
+    Some(if may_interleave {
+        finding.effect("The API rejects this without the interleaved-thinking beta.")
+    } else {
+        finding
+    })
+}
+
+fn unsupported_effort(effort: Node, model: &Model) -> Option<Finding> {
+    let level = effort.as_str().filter(|level| !model.efforts.contains(level))?;
+    let lower = EFFORTS[..EFFORTS.iter().position(|known| *known == level).unwrap_or(0)]
+        .iter()
+        .copied()
+        .rfind(|known| model.efforts.contains(known));
+    let fix = match lower.or_else(|| near_miss(level, model.efforts.iter().copied())) {
+        Some(nearest) => Fix::risky(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)]),
+        None => Fix::risky("Remove it", [Op::remove(effort)]),
+    };
+    let levels = if model.efforts.is_empty() {
+        "no effort".to_owned()
+    } else {
+        format!("only effort {}", alternatives(model.efforts))
+    };
+    Some(EFFORT_UNSUPPORTED.at(effort.span(), format!("`{}` takes {levels}.", model.id)).fix(fix))
+}

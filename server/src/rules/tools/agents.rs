@@ -1,0 +1,112 @@
+//! Managed Agents bodies.
+
+use std::net::IpAddr;
+
+use rustc_hash::FxHashSet;
+
+use super::domains::split_address;
+use crate::edit::Op;
+use crate::finding::{Finding, Fix};
+use crate::json::Node;
+use crate::knowledge::tools;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::Head;
+
+rules! {
+    effect: REJECTED;
+
+    /// A tool's entry in a Managed Agents toolset has a field that only the Messages API takes.
+    ///
+    /// `max_uses`, `citations` and `cache_control` are the usual ones. The fix removes the field.
+    FIELD_NOT_IN_MANAGED_AGENTS: "field-not-in-managed-agents", Error,
+    example: Example::file("agent.json", r#"
+        {
+          "name": "forecaster",
+          "model": "claude-opus-4-8",
+          "tools": [{"type": "agent_toolset_20260401", "configs": [{"name": "web_search"«, "max_uses": 5¦»}]}]
+        }"#);
+
+    /// A Managed Agent lists a domain twice, ignoring case.
+    DUPLICATE_DOMAIN: "duplicate-domain", Error,
+    example: Example::file("agent.json", r#"
+        {"type": "agent_toolset_20260401", "configs": [{"name": "web_search", "allowed_domains": ["example.org"«, "Example.org"¦»]}]}"#);
+
+    /// A Managed Agent lists something other than a plain public host name.
+    ///
+    /// That is a port, credentials, an IP address, a single label, a bare suffix such as `co.uk`, a local name, or a
+    /// search path with a space or one of `|?#$,^!`.
+    INVALID_DOMAIN: "invalid-domain", Error,
+    api_errors: ["provide a plain hostname"],
+    example: Example::file("agent.json", r#"
+        {"type": "agent_toolset_20260401", "configs": [{"name": "web_search", "allowed_domains": ["example.org«:8443¦»"]}]}"#);
+}
+
+const LOCAL_ENDINGS: [&str; 5] = ["localhost", "local", "internal", "localdomain", "invalid"];
+
+/// Under a country's domain, these are suffixes rather than sites.
+const SECOND_LEVELS: [&str; 4] = ["co", "com", "org", "ac"];
+const COUNTRIES_WITH_LEVELS: [&str; 12] =
+    ["uk", "au", "nz", "jp", "kr", "za", "br", "cn", "in", "mx", "tr", "tw"];
+
+fn inspect_list(list: Node, is_search: bool, found: &mut Vec<Finding>) {
+    let mut seen = FxHashSet::default();
+    for (node, entry) in list.items().filter_map(|node| Some((node, node.as_str()?))) {
+        let (_, host, path) = split_address(entry);
+        if let Some(problem) = problem(&host.to_lowercase(), if is_search { path } else { "" }) {
+            found
+                .push(INVALID_DOMAIN.at(node.span(), format!("A Managed Agent's domain may not {problem}.")));
+        } else if !seen.insert(entry.to_lowercase()) {
+            found.push(
+                DUPLICATE_DOMAIN
+                    .at(node.span(), "This domain is already in the list.")
+                    .fix(Fix::safe("Remove it", [Op::remove(node)])),
+            );
+        }
+    }
+}
+
+fn problem(host: &str, path: &str) -> Option<&'static str> {
+    let labels: Vec<_> = host.trim_end_matches('.').split('.').collect();
+    Some(match labels[..] {
+        _ if host.contains('*') => return None,
+        _ if host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok() => "be an IP address",
+        _ if host.contains([':', '@']) => "have a port or credentials",
+        _ if host.contains(char::is_whitespace) => "have whitespace",
+        _ if host.len() > 255 => "be longer than 255 characters",
+        [.., last] if LOCAL_ENDINGS.contains(&last) => "be a local name",
+        [_] => "be a single label",
+        [level, country] if SECOND_LEVELS.contains(&level) && COUNTRIES_WITH_LEVELS.contains(&country) => {
+            "be a bare suffix"
+        }
+        _ if labels.iter().any(|label| label.starts_with('-') || label.ends_with('-')) => {
+            "have a label that starts or ends with `-`"
+        }
+        _ if path.contains([' ', '|', '?', '#', '$', ',', '^', '!']) => {
+            "have a space or one of `|?#$,^!` in its path"
+        }
+        _ => return None,
+    })
+}
+
+/// The entries for single tools in an agent's built-in toolset.
+pub fn tool_configs(root: Node) -> impl Iterator<Item = Node> {
+    let is_toolset = |tool: &Node| tool.tag().is_some_and(|tag| tag.starts_with(tools::AGENT_TOOLSET_PREFIX));
+    Head::tool_entries(root).filter(is_toolset).flat_map(|toolset| toolset.list("configs"))
+}
+
+pub fn inspect(root: Node, found: &mut Vec<Finding>) {
+    for (key, value) in tool_configs(root).flat_map(Node::members) {
+        if tools::DOMAIN_LISTS.contains(&key) {
+            inspect_list(
+                value,
+                value.parent().and_then(|config| config.string("name")) == Some(tools::WEB_SEARCH),
+                found,
+            );
+        }
+        if tools::MESSAGES_ONLY_FIELDS.contains(&key) {
+            let cause = format!("Managed Agents have no `{key}` on a tool.");
+            let fix = Fix::risky(format!("Remove `{key}`"), [Op::remove(value)]);
+            found.push(FIELD_NOT_IN_MANAGED_AGENTS.at(value.key_span(), cause).fix(fix));
+        }
+    }
+}

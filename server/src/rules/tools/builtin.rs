@@ -1,0 +1,107 @@
+//! The `type` of a tool, and what follows from it.
+
+use super::names;
+use crate::display::quote;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::Node;
+use crate::knowledge::near_miss;
+use crate::knowledge::tools::{self, BUILTINS};
+use crate::rules::request::{conversions, fields};
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::Head;
+
+rules! {
+    effect: REJECTED;
+
+    /// A tool's `type` is OpenAI's `function`, lacks its date, or is misspelled.
+    ///
+    /// A version or a tool that is merely new passes in silence.
+    UNKNOWN_TOOL_TYPE: "unknown-tool-type", Error,
+    api_errors: ["does not match any of the expected tags"],
+    example: Example::fields(r#"
+        "tools": [{"type": "web_search«¦_20250305»", "name": "web_search"}]"#);
+
+    /// A built-in tool does not have the one name that its type takes.
+    WRONG_BUILTIN_TOOL_NAME: "wrong-builtin-tool-name", Error,
+    api_errors: ["name: input should be"],
+    example: Example::fields(r#"
+        "tools": [{"type": "text_editor_20250728", "name": "«str_replace_editor¦str_replace_based_edit_tool»"}]"#);
+
+    /// Every tool has `defer_loading`, so the model has none with which to find the others.
+    ALL_TOOLS_DEFERRED: "all-tools-deferred", Error,
+    api_errors: ["all tools cannot be deferred"],
+    example: Example::fields(r#"
+        "tools": [
+          {"type": "tool_search_tool_bm25", "name": "tool_search_tool_bm25"«, "defer_loading": true¦»},
+          {"name": "weather", "input_schema": {"type": "object"}, "defer_loading": true}
+        ]"#);
+}
+
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    names::inspect_duplicates(root, found);
+    for tool in Head::tool_entries(root) {
+        match tool.tag().filter(|&tag| tag != "custom") {
+            Some(tag) if tools::find(tag).is_none() => found.extend(unknown_type(tool, tag)),
+            tag => {
+                fields::inspect_tool(tool, found);
+                found.extend(tag.and_then(|tag| wrong_name(tool, tag)));
+            }
+        }
+    }
+    found.extend(all_deferred(root).filter(|_| head.is_request()));
+}
+
+fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
+    let (node, family) = (tool.get("type")?, tools::family(tag));
+    if tag == "function" {
+        let fix = conversions::tool(tool.get("function").unwrap_or(tool))
+            .map(|custom| Fix::risky("Make it a custom tool", [Op::set(tool, custom)]));
+        return Some(
+            UNKNOWN_TOOL_TYPE
+                .at(node.span(), "A custom tool is `{name, description, input_schema}`, not a `function`.")
+                .fixes(fix),
+        );
+    }
+    let versions = || BUILTINS.iter().flat_map(|builtin| builtin.types).copied();
+    let meant = near_miss(family, versions().map(tools::family))?;
+    let of_family = || versions().filter(|version| tools::family(version) == meant);
+    if meant == family && tag != family && of_family().all(|version| version < tag) {
+        return None;
+    }
+    let has_name =
+        |version: &&str| tools::find(version).is_some_and(|builtin| builtin.name == tool.string("name"));
+    let dated = of_family().find(|version| tag != family && version.ends_with(&tag[family.len()..]));
+    let nearest = dated.or(of_family()
+        .filter(|version| !tools::is_dynamic(version))
+        .max_by_key(|version| (has_name(version), *version)))?;
+    let finding = UNKNOWN_TOOL_TYPE
+        .at(node.span(), format!("There is no tool of type {}.", quote(tag)))
+        .severity(Severity::error_if(tag == meant))
+        .fix(Fix::risky(format!("Use `{nearest}`"), [Op::set_string(node.span(), nearest)]));
+    Some(finding)
+}
+
+fn wrong_name(tool: Node, tag: &str) -> Option<Finding> {
+    let wanted = tools::find(tag)?.name.filter(|&wanted| tool.string("name") != Some(wanted))?;
+    let finding = WRONG_BUILTIN_TOOL_NAME.at(
+        tool.get("name").or(tool.get("type"))?.span(),
+        format!("A `{tag}` tool must be named `{wanted}`."),
+    );
+    Some(
+        finding
+            .fix(Fix::risky(format!("Name it `{wanted}`"), [Op::put(tool, "name", Piece::string(wanted))])),
+    )
+}
+
+fn all_deferred(root: Node) -> Option<Finding> {
+    let entries = root.list("tools");
+    let search = entries.clone().find(|tool| tool.tag().is_some_and(|tag| tag.starts_with("tool_search")));
+    let flag = search
+        .or(entries.clone().next())?
+        .get("defer_loading")
+        .filter(|_| entries.clone().all(|tool| tool.is_true("defer_loading")))?;
+    let finding =
+        ALL_TOOLS_DEFERRED.at(flag.key_span(), "Every tool is deferred, and at least one must not be.");
+    Some(finding.fix(Fix::risky("Load this tool at once", [Op::remove(flag)])))
+}

@@ -1,0 +1,167 @@
+//! `tool_choice`.
+
+use crate::display::{alternatives, quote};
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, When};
+use crate::json::Node;
+use crate::knowledge::fields::{PARALLEL_FLAG, TOOL_CHOICES};
+use crate::knowledge::near_miss;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Head, Thinking};
+
+rules! {
+    effect: REJECTED;
+
+    /// `tool_choice` is not an object of type `auto`, `any`, `tool` or `none`, or it is `tool` with no `name`.
+    ///
+    /// The fix converts OpenAI's strings and function object.
+    INVALID_TOOL_CHOICE: "invalid-tool-choice", Error,
+    api_errors: ["tool_choice: input", "tool_choice.tool.name: field required"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
+        "tool_choice": «"required"¦{"type": "any"}»"#);
+
+    /// `tool_choice` names a tool that is not in `tools`.
+    UNKNOWN_TOOL_CHOICE: "unknown-tool-choice", Error,
+    api_errors: ["not found in provided tools"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
+        "tool_choice": {"type": "tool", "name": "«wether¦weather»"}"#);
+
+    /// `tool_choice` forces a call, but there are no tools.
+    TOOL_CHOICE_WITHOUT_TOOLS: "tool-choice-without-tools", Error,
+    api_errors: ["may only be specified while providing tools"],
+    example: Example::fields(r#"
+        «¦"tools": [{"name": "weather", "input_schema": {"type": "object"}}],»
+        "tool_choice": {"type": "any"}"#);
+
+    /// `tool_choice` forces a call, on a model that cannot be forced.
+    ///
+    /// Use `auto`, with `strict` or an instruction.
+    FORCED_TOOL_CHOICE_UNSUPPORTED: "forced-tool-choice-unsupported", Error,
+    api_errors: ["tool and any are not supported for this model"],
+    example: Example::fields(r#"
+        "model": "claude-opus-5-6",
+        "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
+        "tool_choice": {"type": "«any¦auto»"}"#);
+
+    /// `tool_choice` forces a call while thinking is `enabled`. Adaptive thinking allows it.
+    THINKING_WITH_FORCED_TOOL: "thinking-with-forced-tool", Error,
+    api_errors: ["thinking may not be enabled when tool_choice forces"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-4-5",
+        "thinking": {"type": "enabled", "budget_tokens": 1024},
+        "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
+        "tool_choice": {"type": "«any¦auto»"}"#);
+
+    /// A setting does not go with a tool that code may call.
+    ///
+    /// `tool_choice` cannot name a tool whose `allowed_callers` lacks `direct`, and such a tool's schema cannot be
+    /// recursive. `strict` and `disable_parallel_tool_use` are not supported with it, which is a warning.
+    PROGRAMMATIC_CONFLICT: "programmatic-conflict", Error,
+    api_errors: ["circular $ref detected"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {"type": "object"}, "allowed_callers": ["code_execution_20260120"«¦, "direct"»]}],
+        "tool_choice": {"type": "tool", "name": "weather"}"#);
+}
+
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    let Some(choice) = root.field("tool_choice") else { return };
+    found.extend(invalid(choice).or_else(|| forced(root, head, choice)));
+    let is_code_callable = head.tools.iter().any(|tool| tool.family.is_empty() && tool.runs_from_code);
+    if let Some(flag) =
+        choice.get(PARALLEL_FLAG).filter(|_| is_code_callable && choice.is_true(PARALLEL_FLAG))
+    {
+        found.push(super::schemas::unsupported_from_code(flag));
+    }
+}
+
+fn invalid(choice: Node) -> Option<Finding> {
+    let given = choice.as_str().or(choice.tag());
+    let is_known = choice.tag().is_some_and(|tag| TOOL_CHOICES.contains(&tag));
+    let name = choice.path(&["function", "name"]).or(choice.field("name"));
+    if is_known && (given != Some("tool") || choice.has("name")) {
+        return None;
+    }
+    let meant = match (given, name) {
+        (Some("function" | "tool") | None, Some(name)) => {
+            Some(Piece::tagged("tool", [("name", Piece::copy(name))]))
+        }
+        (Some("required"), _) => Some(Piece::tagged("any", [])),
+        (Some(word), _) if !is_known => {
+            near_miss(word, ["auto", "any", "none"]).map(|kind| Piece::tagged(kind, []))
+        }
+        _ => None,
+    };
+    // An object of a type that is merely new passes.
+    if choice.tag().is_some_and(|tag| !is_known && tag != "function") && meant.is_none() {
+        return None;
+    }
+    let cause = if is_known {
+        "A choice of type `tool` needs a `name`.".to_owned()
+    } else {
+        format!("`tool_choice` must be an object of type {}.", alternatives(TOOL_CHOICES))
+    };
+    let fix = meant
+        .filter(|_| !choice.has(PARALLEL_FLAG))
+        .map(|meant| Fix::risky("Write it in this API's form", [Op::set(choice, meant)]));
+    Some(INVALID_TOOL_CHOICE.at(choice.get("type").unwrap_or(choice).span(), cause).fixes(fix))
+}
+
+fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
+    let tag = choice.get("type").filter(|tag| matches!(tag.as_str(), Some("any" | "tool")))?;
+    let relax = || {
+        Fix::risky(
+            "Use `auto`",
+            choice.get("name").map(Op::remove).into_iter().chain([Op::set_string(tag.span(), "auto")]),
+        )
+    };
+    if let Some(model) = head.model.filter(|model| !model.forced_tool_choice) {
+        return Some(
+            FORCED_TOOL_CHOICE_UNSUPPORTED
+                .at(tag.span(), format!("`{}` cannot be forced to call a tool.", model.id))
+                .fix(relax()),
+        );
+    }
+    if head.thinking == Thinking::Budgeted
+        && head.model.is_none_or(|model| model.thinking.contains(&"enabled"))
+    {
+        return Some(
+            THINKING_WITH_FORCED_TOOL
+                .at(tag.span(), "A call cannot be forced while thinking is `enabled`.")
+                .fix(relax()),
+        );
+    }
+    let has_tools = root.field("tools").is_some_and(|tools| !tools.is_empty())
+        || head.has_mcp_servers
+        || root.has("functions");
+    if !has_tools {
+        let finding =
+            TOOL_CHOICE_WITHOUT_TOOLS.at(tag.span(), "This forces a call, but the request has no tools.");
+        return Some(
+            finding.when(When::AllToolsShown).fix(Fix::risky("Remove `tool_choice`", [Op::remove(choice)])),
+        );
+    }
+    let name = choice.get("name").filter(|_| tag.as_str() == Some("tool"))?;
+    let Some(tool) = root.list("tools").find(|tool| tool.string("name") == name.as_str()) else {
+        let nearest = near_miss(name.as_str()?, root.list("tools").filter_map(|tool| tool.string("name")));
+        let fix = nearest.map(|nearest| {
+            Fix::risky(format!("Use {}", quote(nearest)), [Op::set_string(name.span(), nearest)])
+        });
+        let finding =
+            UNKNOWN_TOOL_CHOICE.at(name.span(), format!("No tool is named {}.", quote(name.as_str()?)));
+        return (!head.has_unnamed_tools() && !head.tools.is_empty())
+            .then(|| finding.when(When::AllToolsShown).fixes(fix));
+    };
+    let callers = tool.get("allowed_callers").filter(|callers| {
+        callers.is_array() && callers.items().all(|caller| caller.as_str() != Some("direct"))
+    })?;
+    let fix =
+        Fix::risky("Let the model call it too", [Op::Append(callers.span(), vec![Piece::string("direct")])]);
+    Some(
+        PROGRAMMATIC_CONFLICT
+            .at(name.span(), "Only code may call this tool, so the model cannot be forced to.")
+            .related(callers.key_span(), "its callers")
+            .fix(fix),
+    )
+}

@@ -1,0 +1,49 @@
+//! The entries of `tools`, and what refers to them.
+
+mod agents;
+mod builtin;
+mod choice;
+pub mod domains;
+mod mcp_servers;
+pub mod names;
+pub mod parallel_flag;
+mod schemas;
+mod strict;
+mod web_tools;
+
+use super::Rule;
+use crate::finding::Finding;
+use crate::json::Node;
+use crate::options::Options;
+use crate::summary::{Head, HeadKind};
+
+pub static MODULES: &[&[&Rule]] = &[
+    names::RULES,
+    schemas::RULES,
+    strict::RULES,
+    choice::RULES,
+    parallel_flag::RULES,
+    builtin::RULES,
+    web_tools::RULES,
+    mcp_servers::RULES,
+    domains::RULES,
+    agents::RULES,
+];
+
+pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
+    domains::inspect(root, head, options, found);
+    if head.kind == HeadKind::Agent {
+        return agents::inspect(root, found);
+    }
+    parallel_flag::inspect(root, head, found);
+    web_tools::inspect(root, head, options, found);
+    // A saved history may keep its tools in any form.
+    if head.kind != HeadKind::History {
+        builtin::inspect(root, head, found);
+        schemas::inspect(root, head, found);
+        choice::inspect(root, head, found);
+    }
+    if head.is_request() {
+        mcp_servers::inspect(root, head, found);
+    }
+}

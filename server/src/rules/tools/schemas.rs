@@ -1,0 +1,150 @@
+//! The root of a custom tool's `input_schema`.
+
+use super::choice::PROGRAMMATIC_CONFLICT;
+use super::strict;
+use crate::display::quote;
+use crate::edit::{Op, Piece};
+use crate::finding::{Finding, Fix, Severity};
+use crate::json::Node;
+use crate::knowledge::mistakes::{self, IN_TOOL};
+use crate::knowledge::near_miss;
+use crate::rules::{Example, REJECTED, rules};
+use crate::summary::{Head, Tool};
+
+const LONGEST_KEY: usize = 64;
+
+rules! {
+    effect: REJECTED;
+
+    /// A custom tool's `input_schema` is absent, or its root is not of type `object`.
+    INVALID_INPUT_SCHEMA: "invalid-input-schema", Error,
+    api_errors: ["input_schema.type: field required", "input_schema.type: input should be", "input_schema: field required", "input_schema: input"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {«¦"type": "object", »"properties": {}}}]"#);
+
+    /// An `input_schema` has `oneOf`, `allOf` or `anyOf` at its root.
+    ///
+    /// Flatten the alternatives into one object, or nest them under a property.
+    TOP_LEVEL_SCHEMA_COMBINATOR: "top-level-schema-combinator", Error,
+    api_errors: ["does not support oneof, allof, or anyof", "input_schema.type: field required"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {"type": "object",
+          «¦"properties": {"place": {»"anyOf": [{"required": ["city"]}, {"required": ["zip"]}]«¦}}»}}]"#);
+
+    /// A key of an `input_schema`'s root `properties` is not 1 to 64 letters, digits, `_`, `.` and `-`.
+    INVALID_PROPERTY_KEY: "invalid-property-key", Error,
+    api_errors: ["property keys should match pattern"],
+    example: Example::fields(r#"
+        "tools": [{"name": "weather", "input_schema": {"type": "object", "properties": {"«cities[]¦cities»": {"type": "array"}}}}]"#);
+}
+
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    let mut strict_schemas = Vec::new();
+    for tool in Head::tool_entries(root).filter(|tool| matches!(tool.tag(), None | Some("custom"))) {
+        if let Some(finding) = invalid_root(tool) {
+            found.push(finding);
+            continue;
+        }
+        let Some(schema) = tool.field("input_schema") else { continue };
+        found.extend(
+            schema
+                .get("properties")
+                .into_iter()
+                .flat_map(Node::members)
+                .filter_map(|(key, value)| invalid_key(schema, key, value)),
+        );
+        let flag = tool.get("strict").filter(|_| tool.is_true("strict"));
+        strict_schemas.extend(flag.map(|flag| (flag, schema)));
+        if tool.has("allowed_callers") && Tool::read(tool).runs_from_code {
+            found.extend(flag.map(unsupported_from_code));
+            let recursion = strict::recursion(schema).filter(|_| flag.is_none());
+            found.extend(recursion.map(|reference| {
+                PROGRAMMATIC_CONFLICT
+                    .at(reference.span(), "A tool that code may call cannot have a recursive schema.")
+            }));
+        }
+    }
+    strict::inspect(root, head, &strict_schemas, found);
+}
+
+pub fn unsupported_from_code(flag: Node) -> Finding {
+    let cause =
+        format!("`{}` is not supported with tools that code may call.", flag.key_name().unwrap_or_default());
+    PROGRAMMATIC_CONFLICT
+        .at(flag.key_span(), cause)
+        .severity(Severity::Warning)
+        .fix(Fix::choice("Remove it", [Op::remove(flag)]))
+}
+
+fn invalid_root(tool: Node) -> Option<Finding> {
+    let Some(schema) = tool.field("input_schema") else {
+        let is_misnamed = |(key, _)| {
+            key != "input_schema"
+                && (mistakes::remedy(IN_TOOL, key).is_some() || near_miss(key, ["input_schema"]).is_some())
+        };
+        let fix = Fix::risky(
+            "Add a schema with no properties",
+            [Op::put(tool, "input_schema", Piece::tagged("object", []))],
+        );
+        return (!tool.members().any(is_misnamed))
+            .then(|| INVALID_INPUT_SCHEMA.at(tool.opening(), "This tool has no `input_schema`.").fix(fix));
+    };
+    if let Some((key, combinator)) =
+        schema.members().find(|(key, _)| matches!(*key, "oneOf" | "allOf" | "anyOf"))
+    {
+        return Some(
+            TOP_LEVEL_SCHEMA_COMBINATOR
+                .at(combinator.key_span(), format!("An `input_schema` may not have `{key}` at its root.")),
+        );
+    }
+    let fix = match schema.get("type") {
+        Some(tag) if tag.as_str() == Some("object") => return None,
+        Some(tag) if tag.as_str().is_none_or(|tag| tag.eq_ignore_ascii_case("object")) => {
+            Some(Fix::risky("Use `object`", [Op::set_string(tag.span(), "object")]))
+        }
+        Some(_) => {
+            let required = ("required", Piece::Array(vec![Piece::string("value")]));
+            let closed = ("additionalProperties", Piece::literal(false));
+            let wrapper = Piece::tagged(
+                "object",
+                [("properties", Piece::object([("value", Piece::copy(schema))])), required, closed],
+            );
+            (!schema.has("$defs") && !schema.has("definitions"))
+                .then(|| Fix::risky("Wrap it in an object", [Op::set(schema, wrapper)]))
+        }
+        None if schema.is_object() && !schema.has("$ref") => {
+            Some(Fix::risky("Add `\"type\": \"object\"`", [Op::put(schema, "type", Piece::string("object"))]))
+        }
+        None if schema.is_empty() => Some(Fix::risky(
+            "Use a schema with no properties",
+            [Op::set(schema, Piece::tagged("object", []))],
+        )),
+        None => None,
+    };
+    let span = schema.get("type").map_or(schema.opening(), Node::span);
+    Some(
+        INVALID_INPUT_SCHEMA
+            .at(span, "An `input_schema` must be an object with `\"type\": \"object\"`.")
+            .fixes(fix),
+    )
+}
+
+fn invalid_key(schema: Node, key: &str, property: Node) -> Option<Finding> {
+    let is_allowed = |character: char| character.is_ascii_alphanumeric() || "_.-".contains(character);
+    if (1..=LONGEST_KEY).contains(&key.len()) && key.chars().all(is_allowed) {
+        return None;
+    }
+    let respelled = key.replace(|character| !is_allowed(character), "_");
+    let new = respelled[..respelled.len().min(LONGEST_KEY)].trim_matches('_');
+    let required = schema
+        .list("required")
+        .filter(|name| name.as_str() == Some(key))
+        .map(|name| Op::set_string(name.span(), new));
+    let is_free = !new.is_empty() && property.parent()?.get(new).is_none();
+    let fix = is_free.then(|| {
+        Fix::risky(format!("Rename it to {}", quote(new)), required.chain([Op::rename(property, new)]))
+    });
+    let cause =
+        format!("The key {} must be 1 to {LONGEST_KEY} letters, digits, `_`, `.` and `-`.", quote(key));
+    Some(INVALID_PROPERTY_KEY.at(property.key_span(), cause).fixes(fix))
+}

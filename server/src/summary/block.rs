@@ -1,0 +1,190 @@
+//! One content block.
+
+use super::Word;
+use crate::json::{Kind, Node};
+use crate::knowledge::blocks::{self, BlockKind, BlockType};
+use crate::knowledge::fields;
+use crate::text::Span;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const HAS_STATUS = 1 << 0;
+        const RUNNING = 1 << 1;
+        const SIGNED = 1 << 2;
+        /// The whole content of its message, written as a string.
+        const BARE = 1 << 3;
+        /// Its message's role may not hold it.
+        const MISPLACED = 1 << 4;
+        /// Its content has blocks that may stand only inside a result.
+        const RESULT_ONLY_CONTENT = 1 << 5;
+        /// It has `is_error`, or the status `failed`.
+        const FAILED = 1 << 6;
+        const INVALID_ID = 1 << 7;
+        const NON_TEXT_CONTENT = 1 << 8;
+        /// Text with nothing in it but whitespace, if that.
+        const BLANK = 1 << 9;
+        const ENDS_IN_SPACE = 1 << 10;
+        /// It has a cache marker, or something else that may make a `Mark`.
+        const MAY_HAVE_MARKS = 1 << 11;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Content {
+    pub span: Span,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Absent,
+    String,
+    List,
+    Object,
+    Other,
+}
+
+/// The fields that pairing reads come first, so that they share a cache line.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Block {
+    pub kind: BlockKind,
+    pub flags: Flags,
+    /// `None` for a type that is not in the table.
+    pub known: Option<&'static BlockType>,
+    /// The id of a call, or of the call that a result answers.
+    pub id: Word,
+    pub span: Span,
+    /// The value of `type`, or the whole block if it has none.
+    pub tag: Span,
+    pub name: Word,
+    /// The code execution that made this call.
+    pub caller: Word,
+    pub toolset: Word,
+    pub content: Content,
+}
+
+impl Form {
+    pub fn of(node: Node) -> Form {
+        match node.kind() {
+            Kind::Null => Form::Absent,
+            Kind::String => Form::String,
+            Kind::Array => Form::List,
+            Kind::Object => Form::Object,
+            _ => Form::Other,
+        }
+    }
+}
+
+impl Content {
+    pub fn read(node: Node) -> Content {
+        Content { span: node.span(), form: Form::of(node) }
+    }
+}
+
+impl Block {
+    fn new(span: Span, known: Option<&'static BlockType>) -> Block {
+        Block {
+            kind: known.map_or(BlockKind::Other, |known| known.kind),
+            flags: Flags::empty(),
+            known,
+            id: Word::default(),
+            span,
+            tag: span,
+            name: Word::default(),
+            caller: Word::default(),
+            toolset: Word::default(),
+            content: Content::default(),
+        }
+    }
+
+    pub fn bare(text: Node) -> Block {
+        let mut block = Block { flags: Flags::BARE, ..Block::new(text.span(), blocks::find("text")) };
+        block.note_text(text);
+        block
+    }
+
+    fn note_text(&mut self, text: Node) {
+        self.content = Content::read(text);
+        let words = text.as_str().unwrap_or("not text");
+        self.flags.set(Flags::BLANK, words.trim_start().is_empty());
+        self.flags.set(Flags::ENDS_IN_SPACE, words.ends_with(char::is_whitespace));
+    }
+
+    pub fn read(node: Node) -> Block {
+        let tag = node.get("type");
+        let name = tag.and_then(Node::as_str).unwrap_or_default();
+        let mut block = Block::new(node.span(), blocks::find(name));
+        block.tag = tag.unwrap_or(node).span();
+        // A server tool that is newer than the table still pairs.
+        if block.known.is_none() && node.has("tool_use_id") {
+            block.kind = BlockKind::ServerResult;
+        } else if block.known.is_none() && name.ends_with("_tool_use") {
+            block.kind = BlockKind::ServerCall;
+        }
+        for (key, value) in node.members() {
+            match (block.kind, key) {
+                (BlockKind::Call | BlockKind::ServerCall, "id")
+                | (BlockKind::Result | BlockKind::ServerResult, "tool_use_id") => {
+                    block.id = Word::read(value).unwrap_or_default();
+                    let is_valid =
+                        if name == "server_tool_use" { fields::is_server_id } else { fields::is_identifier };
+                    block.flags.set(Flags::INVALID_ID, value.as_str().is_some_and(|id| !is_valid(id)));
+                }
+                (BlockKind::Call | BlockKind::ServerCall, "name") => {
+                    block.name = Word::read(value).unwrap_or_default()
+                }
+                (BlockKind::Call | BlockKind::ServerCall, "caller") => {
+                    block.caller = Word::under(value, "tool_id").unwrap_or_default();
+                }
+                (BlockKind::Call | BlockKind::ServerCall, "input") => block.content = Content::read(value),
+                (BlockKind::Text, "text") => block.note_text(value),
+                (_, "cache_control") => block.flags |= Flags::MAY_HAVE_MARKS,
+                (BlockKind::Result, "content") => {
+                    block.content = Content::read(value);
+                    let can_stand_alone =
+                        |item: Node| matches!(item.tag(), Some("text" | "image" | "document"));
+                    block.flags.set(Flags::RESULT_ONLY_CONTENT, !value.items().all(can_stand_alone));
+                    block
+                        .flags
+                        .set(Flags::NON_TEXT_CONTENT, value.items().any(|item| item.tag() != Some("text")));
+                    block.flags |= if value.is_array() { Flags::MAY_HAVE_MARKS } else { Flags::empty() };
+                }
+                (BlockKind::Call | BlockKind::Result, "toolset_name") => {
+                    block.toolset = Word::read(value).unwrap_or_default()
+                }
+                (BlockKind::Result, "is_error") if value.as_bool() == Some(true) => {
+                    block.flags |= Flags::FAILED
+                }
+                (BlockKind::Result, "status") if value.as_str() == Some("failed") => {
+                    block.flags |= Flags::HAS_STATUS | Flags::FAILED
+                }
+                (BlockKind::ServerResult, "is_error" | "content")
+                    if value.as_bool() == Some(true) || value.has("error_code") =>
+                {
+                    block.flags |= Flags::FAILED
+                }
+                (BlockKind::Result, "status") => {
+                    block.flags.set(Flags::HAS_STATUS, !value.is_null());
+                    block.flags.set(Flags::RUNNING, value.as_str() == Some("running"));
+                }
+                (BlockKind::Thinking, "signature" | "data") | (BlockKind::Other, "signature") => {
+                    block.flags.set(Flags::SIGNED, value.is_string() && !value.is_empty());
+                }
+                _ => {}
+            }
+        }
+        block
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.known.map_or("unknown", |known| known.name)
+    }
+
+    /// A known block that is not a result, and so ends a turn's run of results.
+    pub fn is_content(&self) -> bool {
+        self.known.is_some() && self.kind != BlockKind::Result
+    }
+}

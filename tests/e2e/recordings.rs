@@ -1,0 +1,147 @@
+//! Cassettes, HAR files and captured event streams.
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::support::build::*;
+use crate::support::editor::Editor;
+use crate::support::harness::{check_as, check_ignored, check_text};
+
+const FOUND: &[&str] = &["unexpected-tool-result"];
+
+/// Awkward text comes before the fault, so that every kind of escape shifts it.
+fn body() -> Value {
+    request([reply("It's \"fine\", 괜찮아 🙂\n\t\\ yes"), user([result("stray")])])
+}
+
+fn cassette(body: &str, status: u16) -> String {
+    format!(
+        "interactions:\n- request:\n    uri: https://proxy.test/v1/messages?beta=true\n    {body}\n  response:\n    status:\n      code: {status}\n"
+    )
+}
+
+#[test]
+fn a_finding_sits_on_its_text_in_every_style_of_yaml() {
+    let compact = body().to_string();
+    let escaped = json!(compact).to_string().replace('🙂', "\\U0001F642").replace('괜', "\\uAD1C");
+    let styles = [
+        (format!("body: '{}'", compact.replace('\'', "''").replace(", ", ",\n      ")), "\"stray\""),
+        (format!("body: {}", escaped.replace(", ", ",\\\n      \\ ")), "\\\"stray\\\""),
+        (
+            format!("body:\n      string: |\n        {}", pretty(&body()).replace('\n', "\n        ")),
+            "\"stray\"",
+        ),
+        (format!("parsed_body: {}", compact.replace(":\"stray\"", ": stray")), "stray"),
+    ];
+    for (style, marked) in styles {
+        for text in
+            [cassette(&style, 200), format!("\u{feff}{}", cassette(&style, 200).replace('\n', "\r\n"))]
+        {
+            let linted = check_text("c.yaml", &text, FOUND);
+            assert_eq!(linted.marked(), [marked], "{text}");
+            assert!(linted.findings[0].fixes.is_empty());
+        }
+    }
+    let binary = format!("body: !!binary |\n      {}", base64::prelude::BASE64_STANDARD.encode(compact));
+    check_text("c.yml", &cassette(&binary, 200), FOUND);
+}
+
+#[test]
+fn json_cassettes_and_har() {
+    let har = |url, status| json!({"log": {"entries": [{"request": {"url": url, "postData": {"text": body().to_string()}}, "response": {"status": status}}]}});
+    assert_eq!(check_as("a.har", &har("/v1/messages", 200), FOUND).marked(), ["\\\"stray\\\""]);
+    check_as(
+        "a.har",
+        &har("https://b.test/model/us.anthropic.claude-opus-4-8/invoke", 400),
+        &["unexpected-tool-result:hint"],
+    );
+    check_ignored("a.har", &har("https://b.test/v1/chat/completions", 200).to_string());
+    let parsed = json!([{"request": {"url": "https://v.test/v1/publishers/anthropic/models/m:rawPredict", "body": body()}}]);
+    assert_eq!(check_as("a.json", &parsed, FOUND).marked(), ["\"stray\""]);
+}
+
+#[test]
+fn the_recorded_path_and_header_decide_what_applies() {
+    let old =
+        with(without(request([]), "max_tokens"), json!({"model": "claude-haiku-4-5", "temperature": 0.5}));
+    let text = cassette(&format!("headers: {{Anthropic-Version: ['2026-10-21']}}\n    body: '{old}'"), 200);
+    check_text("c.yaml", &text, &["missing-field", "sampling-parameter-removed"]);
+    check_text(
+        "c.yaml",
+        &text.replace("2026-10-21", "2023-06-01").replace("messages?", "messages/count_tokens?"),
+        &[],
+    );
+}
+
+#[test]
+fn other_yaml_is_silent_and_a_broken_cassette_is_not() {
+    check_ignored("ci.yaml", "jobs: [unclosed");
+    check_ignored("api.yaml", "paths:\n  /v1/messages:\n    post: {}");
+    check_ignored("sms.yaml", &cassette("body: '{\"to\": \"555\"}'", 200));
+    check_text(
+        "c.yaml",
+        &(cassette(&format!("body: '{}'", request([])), 200) + "- [unclosed"),
+        &["invalid-json"],
+    );
+}
+
+#[test]
+fn alias_expansion_and_nesting_are_refused_by_name() {
+    let doubling: String =
+        (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    assert!(
+        check_text("c.yaml", &format!("a0: &a0 /v1/messages\n{doubling}"), &["limit-exceeded"])
+            .messages()
+            .contains("aliases")
+    );
+    check_text(
+        "c.yaml",
+        &format!("uri: /v1/messages\ndeep:\n{}x", "- ".repeat(100_000)),
+        &["limit-exceeded"],
+    );
+}
+
+#[test]
+fn a_cassette_is_checked_as_it_is_edited() {
+    let mut editor = Editor::start();
+    let valid = request([assistant([call("a")]), user([result("a")])]);
+    let mut buffer = editor.open("c.yaml", &cassette(&format!("body: '{valid}'"), 200));
+    assert!(editor.diagnostics(&buffer).is_empty() && editor.published.len() == 1);
+    editor.replace(&mut buffer, "\"tool_use_id\":\"a", "\"tool_use_id\":\"b");
+    let diagnostic = editor.diagnostics(&buffer).remove(1);
+    assert_eq!(&buffer.text[editor.span(&buffer, &diagnostic["range"])], "\"b\"");
+}
+
+fn events(pieces: &[&str]) -> Vec<Value> {
+    let deltas = pieces.iter().map(|piece| json!({"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": piece}}));
+    let opening = [
+        json!({"type": "message_start", "message": assistant([])}),
+        json!({"type": "content_block_start", "index": 0, "content_block": call("a")}),
+    ];
+    opening.into_iter().chain(deltas).chain([json!({"type": "content_block_stop", "index": 0})]).collect()
+}
+
+#[track_caller]
+fn check_stream(events: &[Value], expected: &[&str]) {
+    let framed: String = events
+        .iter()
+        .map(|event| format!("event: {}\r\ndata: {event}\r\n\r\n: ping\r\n", event["type"]))
+        .collect();
+    check_text("reply.sse", &framed, expected);
+    check_text("reply.jsonl", &lines(events), expected);
+}
+
+#[test]
+fn a_stream_is_rebuilt_and_checked() {
+    let whole = events(&["", "{\"a\"", ": 1}"]);
+    check_stream(&whole, &[]);
+    check_stream(&events(&[""]), &[]);
+    check_stream(&whole[..4], &["incomplete-stream"]);
+    check_stream(&events(&["{\"a\"", "1}"]), &["invalid-streamed-input"]);
+    check_stream(&[whole.clone(), whole.clone()].concat(), &[]);
+    let paused = json!({"type": "message_delta", "delta": {"stop_reason": "pause_turn"}});
+    check_stream(
+        &[&whole, &whole[1..], &[paused]].concat(),
+        &["duplicate-tool-use-id", "stop-reason-mismatch"],
+    );
+}
