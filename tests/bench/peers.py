@@ -1,6 +1,9 @@
 """turnlint beside other tools, on the same work in the same run."""
 
 import json
+import shutil
+import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -122,9 +125,15 @@ def command_rows(binary: Path, peers: Peers, inputs: Inputs) -> None:
     }
     command_row(f"`check`, {size(path)} request", path.parent, commands, 4)
 
-    tree = inputs.tree(generate.mcp_tree, 1000)
+    count = inputs.scaled(1000)
     commands = {"turnlint": [binary, "check", "."], "Biome": [peers.biome, "lint", "."], "agnix": [peers.agnix, "."]}
-    command_row(f"`check`, {inputs.scaled(1000):,} MCP configs", tree, commands, 2)
+    # Inside the checkout agnix would walk the whole repository, and skip these files as ignored.
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = shutil.copytree(inputs.tree(generate.mcp_tree, 1000), Path(scratch, "configs"))
+        summary = subprocess.check_output([str(peers.agnix), "--format", "json", "."], cwd=tree)
+        if (checked := json.loads(summary)["files_checked"]) != count:
+            raise report.Failure(f"agnix checked {checked} of {count} configs")
+        command_row(f"`check`, {count:,} MCP configs", tree, commands, 2)
 
 
 def size(path: Path) -> str:
