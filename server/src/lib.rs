@@ -1,6 +1,6 @@
 //! Lints the JSON around Claude tool use. `docs/architecture.md` is the map.
 //!
-//! This library exists for the `turnlint` binary and its tests, and is not a stable interface.
+//! This library exists for the `turnlint` binary, its tests and its fuzz targets, and is not a stable interface.
 
 pub mod cli;
 pub mod config;

@@ -8,6 +8,9 @@ use ropey::Rope;
 /// The largest file that is read, so that every offset fits in 32 bits.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
+/// Less text than this is read sooner than threads start.
+pub const WORTH_THREADS: u32 = 256 << 10;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub start: u32,

@@ -6,6 +6,7 @@ mod editing;
 mod examples;
 mod explain;
 mod fixes;
+mod hostile;
 mod mcp;
 mod navigation;
 mod pairing;

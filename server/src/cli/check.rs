@@ -1,5 +1,6 @@
 //! `turnlint check`.
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -147,9 +148,13 @@ impl<'a> Run<'a> {
             inputs
         };
         let outcomes: Vec<_> = match &inputs[..] {
-            [only] => vec![self.check_contained(only)],
+            [only] => vec![self.check_contained(only, true)],
             _ => progress::during(inputs.len(), |advance| {
-                inputs.par_iter().map(|input| self.check_contained(input)).inspect(|_| advance()).collect()
+                inputs
+                    .par_iter()
+                    .map(|input| self.check_contained(input, false))
+                    .inspect(|_| advance())
+                    .collect()
             }),
         };
         for outcome in outcomes {
@@ -164,10 +169,10 @@ impl<'a> Run<'a> {
     }
 
     /// Whatever goes wrong with one file, the others are still checked.
-    fn check_contained(&self, input: &Input) -> Outcome {
+    fn check_contained(&self, input: &Input, is_only: bool) -> Outcome {
         let panicked =
             |_| Err(anyhow!("{} could not be checked, because of a bug in turnlint", input.shown.display()));
-        let result = catch_unwind(AssertUnwindSafe(|| self.check(input))).unwrap_or_else(panicked);
+        let result = catch_unwind(AssertUnwindSafe(|| self.check(input, is_only))).unwrap_or_else(panicked);
         result.unwrap_or_else(|error| Outcome { failure: Some(format!("{error:#}")), ..Outcome::default() })
     }
 
@@ -187,18 +192,20 @@ impl<'a> Run<'a> {
         Ok(options)
     }
 
-    fn check(&self, input: &Input) -> Result<Outcome> {
+    fn check(&self, input: &Input, is_only: bool) -> Result<Outcome> {
         let source = Source::open(if self.reads_stdin { Path::new("-") } else { &input.shown })?;
+        let text = source.text();
+        let is_exact = matches!(text, Cow::Borrowed(_));
         let mut outcome = Outcome::default();
         if self.reads_stdin && self.arguments.fix && !self.arguments.diff {
-            ensure!(source.is_exact && !source.is_too_large, "only UTF-8 of at most 2 GiB can be fixed");
-            outcome.output.clone_from(&source.text);
+            ensure!(is_exact && !source.is_too_large, "only UTF-8 of at most 2 GiB can be fixed");
+            outcome.output = text.to_string();
         }
         if self.arguments.force_exclude && input.is_excluded(&self.settings) {
             return Ok(outcome);
         }
-        let document = Document::read(&source.text, Arc::new(self.options_for(input)?));
-        let findings = match lint(&document, Text::Str(&source.text)) {
+        let document = Document::read(&text, Arc::new(self.options_for(input)?));
+        let findings = match lint(&document, Text::Str(&text)) {
             found if source.is_too_large && (found.is_some() || !input.is_found) => {
                 vec![rules::syntax::too_large()]
             }
@@ -208,19 +215,23 @@ impl<'a> Run<'a> {
         outcome.is_checked = true;
         let name = input.shown.to_string_lossy();
         let fixed = self
-            .fix(input, &source, &document, &findings, &mut outcome)
+            .fix(input, (&source, &text), &document, &findings, &mut outcome)
             .with_context(|| format!("{name} was not fixed"));
         let detail = self.arguments.output_format.detail();
         outcome.diagnostics = match &fixed {
             Ok(Some(fixed)) => {
                 diagnostic::describe(&name, &fixed.document, &fixed.text, &fixed.findings, detail)
             }
-            _ => diagnostic::describe(&name, &document, &source.text, &findings, detail),
+            _ => diagnostic::describe(&name, &document, &text, &findings, detail),
         };
-        if !source.is_exact {
+        if !is_exact {
             outcome.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.fixes.clear());
         }
         outcome.failure = fixed.err().map(|error| format!("{error:#}"));
+        if is_only {
+            // The process is about to end, and freeing a large document piece by piece takes a while.
+            std::mem::forget(document);
+        }
         Ok(outcome)
     }
 
@@ -228,7 +239,7 @@ impl<'a> Run<'a> {
     fn fix(
         &self,
         input: &Input,
-        source: &Source,
+        (source, text): (&Source, &Cow<str>),
         document: &Document,
         findings: &[Finding],
         outcome: &mut Outcome,
@@ -238,8 +249,11 @@ impl<'a> Run<'a> {
             return Ok(None);
         }
         let most = if unsafe_fixes { Grade::Unsafe } else { Grade::Safe };
-        let Some(fixed) = fix_all(document, &source.text, findings, most)? else { return Ok(None) };
-        ensure!(source.is_exact, "it is not valid UTF-8, and rewriting it would change other bytes");
+        let Some(fixed) = fix_all(document, text, findings, most)? else { return Ok(None) };
+        ensure!(
+            matches!(text, Cow::Borrowed(_)),
+            "it is not valid UTF-8, and rewriting it would change other bytes"
+        );
         if diff {
             // A conversation speaks of keys and tokens all the time, and its diff should still apply.
             let mask = |text| {
@@ -249,15 +263,13 @@ impl<'a> Run<'a> {
                     secrets::mask_tokens(text)
                 }
             };
-            outcome.output =
-                unified_diff(&input.shown.to_string_lossy(), &mask(&source.text), &mask(&fixed.text));
+            outcome.output = unified_diff(&input.shown.to_string_lossy(), &mask(text), &mask(&fixed.text));
             return Ok(None);
         }
         match &source.metadata {
             // Transcripts are not under version control.
             Some(seen) if document.format() == Some(Format::Transcript) => {
-                outcome.backup =
-                    Some(write::replace_with_backup(&input.shown, &source.text, &fixed.text, seen)?);
+                outcome.backup = Some(write::replace_with_backup(&input.shown, text, &fixed.text, seen)?);
             }
             Some(seen) => write::replace(&input.shown, &fixed.text, seen)?,
             None => outcome.output.clone_from(&fixed.text),

@@ -1,5 +1,6 @@
 //! Reading a file or standard input.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::Path;
@@ -12,10 +13,8 @@ use crate::text::MAX_FILE_BYTES;
 const SAMPLE_BYTES: u64 = 1 << 20;
 
 pub struct Source {
-    pub text: String,
-    /// Whether the bytes were UTF-8. If not, the file is checked but never rewritten.
-    pub is_exact: bool,
-    /// Whether `text` is only the start of a file past the size limit.
+    bytes: Vec<u8>,
+    /// Whether `bytes` are only the start of a file past the size limit.
     pub is_too_large: bool,
     /// `None` for standard input.
     pub metadata: Option<Metadata>,
@@ -36,11 +35,17 @@ impl Source {
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
+    /// Borrowed if the bytes are UTF-8. If they are not, the text is checked but never written back.
+    pub fn text(&self) -> Cow<'_, str> {
+        simdutf8::basic::from_utf8(&self.bytes)
+            .map_or_else(|_| String::from_utf8_lossy(&self.bytes), Cow::Borrowed)
+    }
+
     /// The whole text, for commands that have no use for part of it.
     pub fn open_whole(path: &Path) -> Result<String> {
         let source = Source::open(path)?;
         ensure!(!source.is_too_large, "{} is larger than {} GiB", path.display(), MAX_FILE_BYTES >> 30);
-        Ok(source.text)
+        Ok(source.text().into_owned())
     }
 
     fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {
@@ -49,14 +54,10 @@ impl Source {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(size.min(wanted) as usize + 1)?;
         reader.take(wanted).read_to_end(&mut bytes)?;
-        let (mut text, is_exact) = match String::from_utf8(bytes) {
-            Ok(text) => (text, true),
-            Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), false),
-        };
-        let is_too_large = size.max(text.len() as u64) > MAX_FILE_BYTES;
+        let is_too_large = size.max(bytes.len() as u64) > MAX_FILE_BYTES;
         if is_too_large {
-            text.truncate(text.floor_char_boundary(SAMPLE_BYTES as usize));
+            bytes.truncate(SAMPLE_BYTES as usize);
         }
-        Ok(Source { text, is_exact, is_too_large, metadata })
+        Ok(Source { bytes, is_too_large, metadata })
     }
 }

@@ -1,5 +1,6 @@
 //! The commands that look into one file: `explain`, `shape` and `gate`.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -74,10 +75,15 @@ pub fn shape(path: &Path, everything: bool) -> Result<Status> {
 
 pub fn gate(path: &Path) -> Result<Status> {
     let source = Source::open(path)?;
-    ensure!(source.is_exact && !source.is_too_large, "{} is not a repeat log in UTF-8", path.display());
-    let tree = Tree::parse(source.text.as_str());
+    let text = source.text();
+    ensure!(
+        matches!(text, Cow::Borrowed(_)) && !source.is_too_large,
+        "{} is not a repeat log in UTF-8",
+        path.display()
+    );
+    let tree = Tree::parse(&*text);
     if let Some(error) = &tree.error {
-        let line = positions(&source.text, vec![error.span.start])[&error.span.start].line;
+        let line = positions(&text, vec![error.span.start])[&error.span.start].line;
         bail!("{}:{line}: {}", path.display(), syntax_error(error.span, error, false).message());
     }
     let verdict = tree.root().map_or(Verdict::Schema, Verdict::of);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::unit::{Body, Unit};
-use crate::text::Span;
+use crate::text::{Span, WORTH_THREADS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
@@ -100,7 +100,7 @@ impl Tiles {
 /// Reads the unit in each span, on every core once there is enough text to pay for the threads.
 pub fn read_all(spans: &[Span], read: impl Fn(Span) -> Unit + Sync) -> Vec<(u32, Unit)> {
     use rayon::prelude::*;
-    const WORTH_THREADS: u32 = 256 << 10;
+
     let read = |&span: &Span| (span.start, read(span));
     match spans {
         [first, .., last] if last.end - first.start > WORTH_THREADS => spans.par_iter().map(read).collect(),

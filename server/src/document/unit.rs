@@ -7,9 +7,10 @@ use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::Quirks;
 use crate::knowledge::fields;
 use crate::options::{Endpoint, Options};
+use crate::recording;
+use crate::rules::{self, Setting};
 use crate::summary::{Event, Forms, Head, Line, Message, Traits, Word};
 use crate::text::Span;
-use crate::{recording, rules};
 
 #[derive(Debug)]
 pub struct Unit {
@@ -104,7 +105,7 @@ impl Unit {
 impl Body {
     fn read(root: Node, expected: Expected, options: &Options) -> Body {
         if expected == Expected::Message {
-            return Body::Message(read_message(root, options));
+            return Body::Message(read_message(root, Setting::Request, options));
         }
         if expected == Expected::File
             && let Some(findings) = rules::mcp::check_config(root, options)
@@ -112,7 +113,7 @@ impl Body {
             return Body::Checked(findings);
         }
         if expected == Expected::Record
-            && let Some(line) = Line::read(root, |message| read_message(message, options))
+            && let Some(line) = Line::read(root, |message| read_message(message, Setting::Saved, options))
         {
             return Body::Line(Box::new(line));
         }
@@ -122,7 +123,7 @@ impl Body {
             return Body::Event(Box::new(event));
         }
         if root.has("role") && root.get("messages").is_none() {
-            return Body::Message(read_message(root, options));
+            return Body::Message(read_message(root, Setting::Saved, options));
         }
         let request = Request::read(root, options).map(|request| Body::Request(Box::new(request)));
         request
@@ -153,8 +154,11 @@ impl Request {
         } else {
             (Head::read(body, options, endpoint)?, body.get("messages"))
         };
-        let messages: Vec<_> =
-            list.into_iter().flat_map(Node::items).map(|item| read_message(item, options)).collect();
+        let messages: Vec<_> = list
+            .into_iter()
+            .flat_map(Node::items)
+            .map(|item| read_message(item, Setting::Request, options))
+            .collect();
         if !(head.forms | messages.iter().map(|message| message.forms).collect()).are_ours() {
             return None;
         }
@@ -188,9 +192,9 @@ impl Broken {
     }
 }
 
-fn read_message(node: Node, options: &Options) -> Message {
+fn read_message(node: Node, setting: Setting, options: &Options) -> Message {
     let mut message = Message::read(node);
-    message.faults = rules::inspect_message(node, &message, options).into();
+    message.faults = rules::inspect_message(node, &message, setting, options).into();
     message.traits.set(Traits::FAULTS, !message.faults.is_empty());
     message
 }

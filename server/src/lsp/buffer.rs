@@ -1,5 +1,6 @@
 //! An open document: its text, its units and its latest findings.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use ropey::Rope;
@@ -8,7 +9,7 @@ use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 use crate::document::Document;
 use crate::finding::Finding;
 use crate::options::Options;
-use crate::text::{Span, Text};
+use crate::text::{Span, Text, WORTH_THREADS};
 
 pub type Lint = fn(&Document, Text) -> Option<Vec<Finding>>;
 
@@ -34,17 +35,11 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn open(text: &str, version: i32, language: String, encoding: Encoding, options: Options) -> Buffer {
-        let read = std::panic::AssertUnwindSafe(|| Document::read(text, Arc::new(options)));
-        let document = std::panic::catch_unwind(read).ok();
-        Buffer {
-            rope: Rope::from_str(text),
-            encoding,
-            version,
-            language,
-            document,
-            findings: Vec::new(),
-            is_published: false,
-        }
+        let read = || catch_unwind(AssertUnwindSafe(|| Document::read(text, Arc::new(options)))).ok();
+        let build = || Rope::from_str(text);
+        let (rope, document) =
+            if text.len() > WORTH_THREADS as usize { rayon::join(build, read) } else { (build(), read()) };
+        Buffer { rope, encoding, version, language, document, findings: Vec::new(), is_published: false }
     }
 
     pub fn text(&self) -> Text<'_> {

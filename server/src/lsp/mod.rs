@@ -2,10 +2,10 @@
 
 mod actions;
 mod backend;
-mod buffer;
+pub mod buffer;
 mod capabilities;
 mod diagnostics;
-mod frames;
+pub mod frames;
 mod ignore;
 mod navigation;
 mod transport;

@@ -90,12 +90,21 @@ pub fn is_normal_elsewhere(rule: &Rule) -> bool {
     normal.contains(&rule)
 }
 
+/// Where a message stands, as far as its own unit shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    /// In a list that may turn out to be a request's.
+    Request,
+    /// On a line or in a list of its own, where a writer's extra fields are normal.
+    Saved,
+}
+
 /// The faults of one message that its own text shows.
-pub fn inspect_message(node: Node, message: &Message, options: &Options) -> Vec<Finding> {
+pub fn inspect_message(node: Node, message: &Message, setting: Setting, options: &Options) -> Vec<Finding> {
     let mut found = Vec::new();
     syntax::inspect_message(node, &mut found);
     calls::responses::inspect(node, message, &mut found);
-    messages::inspect(node, message, options, &mut found);
+    messages::inspect(node, message, setting, options, &mut found);
     found
 }
 

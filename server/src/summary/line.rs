@@ -46,10 +46,13 @@ bitflags::bitflags! {
     }
 }
 
+/// The fields that every keystroke reads come first, so that they share few cache lines.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub struct Line {
     pub kind: LineKind,
     pub flags: LineFlags,
+    pub version: Option<Version>,
     pub uuid: Word,
     /// Absent where `parentUuid` is null or missing.
     pub parent: Word,
@@ -57,7 +60,6 @@ pub struct Line {
     pub parent_span: Span,
     /// `message.id`, which the lines of one reply share.
     pub reply: Word,
-    pub version: Option<Version>,
     pub message: Option<Message>,
     pub span: Span,
     pub session: Word,

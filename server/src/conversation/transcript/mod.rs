@@ -56,6 +56,7 @@ pub struct Transcript<'a> {
     by_uuid: FxHashMap<u64, u32>,
     /// Parents that the compaction changes.
     moved: FxHashMap<RowId, RowId>,
+    repeats_uuids: bool,
     is_subagent_file: bool,
     /// Each row's place in `path`.
     depths: Vec<Option<u32>>,
@@ -83,6 +84,7 @@ impl<'a> Transcript<'a> {
             pointer: None,
             by_uuid: FxHashMap::with_capacity_and_hasher(capacity, Default::default()),
             moved: FxHashMap::default(),
+            repeats_uuids: false,
             is_subagent_file: true,
             depths: Vec::new(),
             mentions: OnceCell::new(),
@@ -97,7 +99,8 @@ impl<'a> Transcript<'a> {
                 Body::Line(line) => {
                     transcript.rows.push(Row { line, base });
                     if line.uuid.is_present() {
-                        transcript.by_uuid.insert(line.uuid.hash, id as u32);
+                        transcript.repeats_uuids |=
+                            transcript.by_uuid.insert(line.uuid.hash, id as u32).is_some();
                     }
                     if line.version > newest {
                         (newest, transcript.newest) = (line.version, Some(id));
@@ -144,11 +147,16 @@ impl<'a> Transcript<'a> {
     }
 
     fn is_current(&self, row: RowId) -> bool {
-        self.find(self.rows[row].line.uuid).is_none_or(|current| current == row)
+        !self.repeats_uuids || self.find(self.rows[row].line.uuid).is_none_or(|current| current == row)
     }
 
     fn parent_of(&self, row: RowId) -> Option<RowId> {
-        self.moved.get(&row).copied().or_else(|| self.find(self.rows[row].line.parent))
+        let parent = self.rows[row].line.parent;
+        // The parent is nearly always the line before, which spares the lookup.
+        let before = row.checked_sub(1).filter(|&before| {
+            !self.repeats_uuids && parent.is_present() && self.rows[before].line.uuid.hash == parent.hash
+        });
+        self.moved.get(&row).copied().or(before).or_else(|| self.find(parent))
     }
 
     /// The string at a span of a row.

@@ -10,7 +10,7 @@ mod system;
 pub mod thinking_blocks;
 
 use super::request::{caching, fields};
-use super::{Rule, calls};
+use super::{Rule, Setting, calls};
 use crate::conversation::Conversation;
 use crate::finding::Finding;
 use crate::json::Node;
@@ -29,15 +29,17 @@ pub static MODULES: &[&[&Rule]] = &[
     citations::RULES,
 ];
 
-pub fn inspect(node: Node, message: &Message, options: &Options, found: &mut Vec<Finding>) {
-    structure::inspect_message(node, message, found);
-    system::inspect(node, message, found);
+pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Options, found: &mut Vec<Finding>) {
+    if setting == Setting::Request {
+        structure::inspect_message(node, message, found);
+        system::inspect(node, message, found);
+    }
     if message.role == Role::Unknown {
         return;
     }
     caching::inspect_message(node, message, found);
     for (block, summary) in node.list("content").zip(&message.blocks) {
-        inspect_block(block, summary, message.role, found);
+        inspect_block(block, summary, message.role, setting, found);
         if summary.kind == BlockKind::Result {
             found.extend(calls::responses::unmarked_failure(block, options));
             found.extend(calls::inspect_result(block).filter(|_| summary.flags.contains(Flags::HAS_STATUS)));
@@ -46,16 +48,18 @@ pub fn inspect(node: Node, message: &Message, options: &Options, found: &mut Vec
         }
         if summary.kind == BlockKind::Result && summary.content.form == Form::List {
             for inner in block.list("content").filter(|inner| inner.is_object()) {
-                inspect_block(inner, &Block::read(inner), message.role, found);
+                inspect_block(inner, &Block::read(inner), message.role, setting, found);
             }
         }
     }
 }
 
-fn inspect_block(block: Node, summary: &Block, role: Role, found: &mut Vec<Finding>) {
+fn inspect_block(block: Node, summary: &Block, role: Role, setting: Setting, found: &mut Vec<Finding>) {
     structure::inspect_block(block, summary, found);
     let Some(known) = summary.known else { return };
-    fields::inspect_block(block, known, found);
+    if setting == Setting::Request {
+        fields::inspect_block(block, known, found);
+    }
     match known.name {
         "image" | "document" => media::inspect(block, known.name, role, found),
         "text" | "search_result" if role == Role::User => citations::inspect_user_text(block, found),
