@@ -1,12 +1,14 @@
 //! `turnlint.toml`: finding it, reading it, and what it means for one file.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use dashmap::DashMap;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
 use crate::display::{alternatives, quote};
@@ -94,7 +96,7 @@ impl Settings {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        self.exclude.is_match(self.relative(path))
+        !self.exclude.is_empty() && self.exclude.is_match(self.relative(path))
     }
 
     /// The options for a file at an absolute path, or for text that has none.
@@ -179,19 +181,22 @@ pub fn nearest(folder: &Path) -> Option<PathBuf> {
 pub struct Cache {
     /// Given outright, these stand for every folder.
     fixed: Option<Arc<Settings>>,
-    by_folder: DashMap<PathBuf, Result<Arc<Settings>, String>>,
+    by_folder: DashMap<OsString, Result<Arc<Settings>, String>, FxBuildHasher>,
 }
 
 impl Cache {
     pub fn new(config: Option<&Path>) -> Result<Cache> {
-        Ok(Cache { fixed: config.map(Settings::load).transpose()?.map(Arc::new), by_folder: DashMap::new() })
+        Ok(Cache {
+            fixed: config.map(Settings::load).transpose()?.map(Arc::new),
+            by_folder: DashMap::default(),
+        })
     }
 
     pub fn for_folder(&self, folder: &Path) -> Result<Arc<Settings>, String> {
         if let Some(settings) = &self.fixed {
             return Ok(Arc::clone(settings));
         }
-        if let Some(known) = self.by_folder.get(folder) {
+        if let Some(known) = self.by_folder.get(folder.as_os_str()) {
             return known.clone();
         }
         let path = folder.join(FILE_NAME);
@@ -200,7 +205,7 @@ impl Cache {
             Some(parent) => self.for_folder(parent),
             None => Ok(Arc::default()),
         };
-        self.by_folder.insert(folder.to_owned(), settings.clone());
+        self.by_folder.insert(folder.into(), settings.clone());
         settings
     }
 }

@@ -94,11 +94,13 @@ fn alias_expansion_and_nesting_are_refused_by_name() {
             .messages()
             .contains("aliases")
     );
-    check_text(
-        "c.yaml",
-        &format!("uri: /v1/messages\ndeep:\n{}x", "- ".repeat(100_000)),
-        &["limit-exceeded"],
-    );
+    for level in ["- ", "["] {
+        check_text(
+            "c.yaml",
+            &format!("uri: /v1/messages\ndeep:\n  {}x", level.repeat(100_000)),
+            &["limit-exceeded"],
+        );
+    }
 }
 
 #[test]

@@ -260,3 +260,11 @@ fn a_write_that_fails_or_is_killed_leaves_the_original_whole() {
         assert_eq!((output.unwrap().status.code(), project.read("s.jsonl")), (status, original.clone()));
     }
 }
+
+#[test]
+fn a_server_call_saved_with_its_input_as_a_string_is_no_fault() {
+    let search = with(server_call("srvtoolu_1", "web_search"), json!({"input": "{}"}));
+    let mut session = Session::default();
+    session.say("u1").assistant("a1", "msg_1", search).assistant("a2", "msg_1", search_result("srvtoolu_1"));
+    check(&session, &[]);
+}

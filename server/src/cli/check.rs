@@ -141,7 +141,7 @@ impl<'a> Run<'a> {
 
     fn check_all(&self, report: &mut Report, output: &mut String) {
         let inputs = if self.reads_stdin {
-            vec![Input::new(self.arguments.stdin_filename.as_deref().unwrap_or(Path::new("-")), false)]
+            vec![Input::named(self.arguments.stdin_filename.as_deref().unwrap_or(Path::new("-")))]
         } else {
             let (inputs, failures) = walk::inputs(&self.arguments.paths, &self.settings);
             report.failures.extend(failures);
@@ -193,7 +193,11 @@ impl<'a> Run<'a> {
     }
 
     fn check(&self, input: &Input, is_only: bool) -> Result<Outcome> {
-        let source = Source::open(if self.reads_stdin { Path::new("-") } else { &input.shown })?;
+        let source = match input {
+            _ if self.reads_stdin => Source::open(Path::new("-")),
+            Input { is_found: true, shown, .. } => Source::open_regular(shown),
+            Input { shown, .. } => Source::open(shown),
+        }?;
         let text = source.text();
         let is_exact = matches!(text, Cow::Borrowed(_));
         let mut outcome = Outcome::default();

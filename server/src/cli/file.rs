@@ -26,11 +26,20 @@ impl Source {
         if path == "-" {
             return Source::read(std::io::stdin().lock(), None).context("cannot read standard input");
         }
+        // Opening would wait for ever on a pipe with no writer.
+        let is_special = path.metadata().is_ok_and(|metadata| !metadata.is_file());
+        ensure!(
+            !is_special,
+            "cannot read {}: it is not a regular file; to read a stream, pipe it to `-`",
+            path.display()
+        );
+        Source::open_regular(path)
+    }
+
+    pub fn open_regular(path: &Path) -> Result<Source> {
         let read = || {
-            // Checked before opening, which would wait for ever on a pipe with no writer.
-            let metadata = path.metadata()?;
-            ensure!(metadata.is_file(), "it is not a regular file; to read a stream, pipe it to `-`");
-            Source::read(File::open(path)?, Some(metadata))
+            let file = File::open(path)?;
+            Source::read(&file, Some(file.metadata()?))
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -50,9 +59,13 @@ impl Source {
 
     fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {
         let size = metadata.as_ref().map_or(0, Metadata::len);
-        let wanted = if size > MAX_FILE_BYTES { SAMPLE_BYTES } else { MAX_FILE_BYTES + 1 };
+        let wanted = match size {
+            0 => MAX_FILE_BYTES + 1,
+            1..=MAX_FILE_BYTES => size,
+            _ => SAMPLE_BYTES,
+        };
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(size.min(wanted) as usize + 1)?;
+        bytes.try_reserve_exact(size.min(wanted) as usize)?;
         reader.take(wanted).read_to_end(&mut bytes)?;
         let is_too_large = size.max(bytes.len() as u64) > MAX_FILE_BYTES;
         if is_too_large {

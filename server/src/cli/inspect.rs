@@ -29,7 +29,7 @@ struct Linted {
 
 /// Every rule runs: one that the settings turn off can still be what the API complains of.
 fn read(path: &Path) -> Result<Linted> {
-    let (text, input) = (Source::open_whole(path)?, Input::new(path, false));
+    let (text, input) = (Source::open_whole(path)?, Input::named(path));
     let settings = Cache::new(None)?.for_folder(input.folder()).map_err(|error| anyhow!(error))?;
     let mut options = settings.options_for(Some(&input.absolute));
     options.levels.clear();

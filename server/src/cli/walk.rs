@@ -8,7 +8,6 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use crate::options::Syntax;
 use crate::settings::{self, Cache};
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Input {
     pub absolute: PathBuf,
     /// Found in a folder, rather than named outright.
@@ -18,9 +17,13 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn new(path: &Path, is_found: bool) -> Input {
-        let shown = path.strip_prefix(".").ok().filter(|_| is_found).unwrap_or(path);
-        Input { absolute: settings::absolute(path), is_found, shown: shown.to_owned() }
+    pub fn named(path: &Path) -> Input {
+        Input { absolute: settings::absolute(path), is_found: false, shown: path.to_owned() }
+    }
+
+    fn found(path: &Path, folder: &Input) -> Input {
+        let absolute = folder.absolute.join(path.strip_prefix(&folder.shown).unwrap_or(path));
+        Input { absolute, is_found: true, shown: path.strip_prefix(".").unwrap_or(path).to_owned() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -36,7 +39,7 @@ impl Input {
 /// The files in order, each once, and what could not be listed.
 pub fn inputs(paths: &[PathBuf], settings: &Cache) -> (Vec<Input>, Vec<String>) {
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
-    let mut inputs: Vec<_> = files.into_iter().map(|path| Input::new(path, false)).collect();
+    let mut inputs: Vec<_> = files.into_iter().map(|path| Input::named(path)).collect();
     let mut failures = Vec::new();
     let (sender, receiver) = mpsc::channel();
     for folder in folders {
@@ -47,7 +50,8 @@ pub fn inputs(paths: &[PathBuf], settings: &Cache) -> (Vec<Input>, Vec<String>) 
             .git_global(false)
             .require_git(false)
             .build_parallel();
-        walk.run(|| Box::new(|entry| visit(entry, settings, &sender)));
+        let folder = Input::named(folder);
+        walk.run(|| Box::new(|entry| visit(entry, &folder, settings, &sender)));
     }
     drop(sender);
     for found in receiver {
@@ -56,13 +60,16 @@ pub fn inputs(paths: &[PathBuf], settings: &Cache) -> (Vec<Input>, Vec<String>) 
             Err(error) => failures.push(format!("cannot list {error}")),
         }
     }
-    inputs.sort_unstable();
+    inputs.sort_unstable_by(|a, b| {
+        (a.absolute.as_os_str(), a.is_found).cmp(&(b.absolute.as_os_str(), b.is_found))
+    });
     inputs.dedup_by(|later, earlier| later.absolute == earlier.absolute);
     (inputs, failures)
 }
 
 fn visit(
     entry: Result<DirEntry, ignore::Error>,
+    folder: &Input,
     settings: &Cache,
     found: &mpsc::Sender<Result<Input, ignore::Error>>,
 ) -> WalkState {
@@ -77,7 +84,7 @@ fn visit(
     if !kind.is_dir() && !is_candidate() {
         return WalkState::Continue;
     }
-    let input = Input::new(entry.path(), true);
+    let input = Input::found(entry.path(), folder);
     if entry.file_name() == ".git" || input.is_excluded(settings) {
         WalkState::Skip
     } else if kind.is_dir() {

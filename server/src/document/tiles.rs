@@ -12,8 +12,14 @@ enum State {
     Edited,
 }
 
+impl State {
+    fn of(unit: &Unit) -> State {
+        if matches!(unit.body, Body::Broken(_)) { State::Broken } else { State::Parsed }
+    }
+}
+
 /// Offsets and states are kept apart from the units, so that a keystroke sweeps through little memory.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Tiles {
     starts: Vec<u32>,
     states: Vec<State>,
@@ -23,9 +29,9 @@ pub struct Tiles {
 
 impl Tiles {
     pub fn new(units: Vec<(u32, Unit)>, end: u32) -> Tiles {
-        let mut tiles = Tiles { end, ..Tiles::default() };
-        tiles.replace(0..0, units);
-        tiles
+        let (starts, states) = units.iter().map(|(start, unit)| (*start, State::of(unit))).unzip();
+        // Collecting reuses the allocation, where `replace` would hold two copies.
+        Tiles { starts, states, units: units.into_iter().map(|(_, unit)| unit).collect(), end }
     }
 
     pub fn count(&self) -> usize {
@@ -89,10 +95,8 @@ impl Tiles {
     }
 
     pub fn replace(&mut self, tiles: Range<usize>, units: Vec<(u32, Unit)>) {
-        let state =
-            |unit: &Unit| if matches!(unit.body, Body::Broken(_)) { State::Broken } else { State::Parsed };
         self.starts.splice(tiles.clone(), units.iter().map(|(start, _)| *start));
-        self.states.splice(tiles.clone(), units.iter().map(|(_, unit)| state(unit)));
+        self.states.splice(tiles.clone(), units.iter().map(|(_, unit)| State::of(unit)));
         self.units.splice(tiles, units.into_iter().map(|(_, unit)| unit));
     }
 }

@@ -1,14 +1,14 @@
 //! Rewrites YAML as JSON, and notes where each scalar came from. Only this module knows the YAML parser.
 
 use base64::Engine;
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use rustc_hash::FxHashMap;
 
 use super::offsets::{Quoting, Stretch};
 use crate::display::inert;
 use crate::finding::Finding;
 use crate::json::{self, MAX_DEPTH};
-use crate::rules::syntax::{INVALID_JSON, LIMIT_EXCEEDED};
+use crate::rules::syntax::{INVALID_JSON, LIMIT_EXCEEDED, too_deep};
 use crate::text::{MAX_FILE_BYTES, Span};
 
 /// Aliases may add this many times the size of the file, and a megabyte.
@@ -53,9 +53,13 @@ pub fn to_json(yaml: &str) -> Json {
         Ok((event, span)) => writer.write(&event, Span::from(span.byte_range().unwrap_or_default())),
         Err(error) => {
             let at = yaml.floor_char_boundary(error.marker().byte_offset().unwrap_or_default()) as u32;
-            let finding =
-                INVALID_JSON.at(Span::empty(at), format!("Invalid YAML: {}.", inert(&error.info())));
-            Err(Box::new(Failure { finding, is_limit: false }))
+            let is_limit = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
+            let finding = if is_limit {
+                too_deep(Span::empty(at))
+            } else {
+                INVALID_JSON.at(Span::empty(at), format!("Invalid YAML: {}.", inert(&error.info())))
+            };
+            Err(Box::new(Failure { finding, is_limit }))
         }
     });
     if outcome.is_ok() {
@@ -74,7 +78,7 @@ impl Writer {
                 return refuse("This YAML holds more than 1 GiB.".to_owned());
             }
             Event::MappingStart { .. } | Event::SequenceStart { .. } if self.open.len() >= MAX_DEPTH => {
-                return refuse(format!("This is nested more than {MAX_DEPTH} deep."));
+                return Err(Box::new(Failure { finding: too_deep(span), is_limit: true }));
             }
             Event::MappingStart { anchor_id, .. } => self.enter(true, *anchor_id, span),
             Event::SequenceStart { anchor_id, .. } => self.enter(false, *anchor_id, span),

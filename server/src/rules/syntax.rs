@@ -45,12 +45,16 @@ rules! {
 
 pub fn syntax_error(span: Span, error: &SyntaxError, is_line: bool) -> Finding {
     let finding = match &error.problem {
-        Problem::TooDeep => LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep.")),
+        Problem::TooDeep => too_deep(span),
         Problem::Trailing => INVALID_JSON.at(span, "Invalid JSON: more text follows the end of the value."),
         Problem::Malformed(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
         Problem::Unfinished(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
     };
     finding.effect(if is_line { "Nothing on this line can be read or checked." } else { "" })
+}
+
+pub fn too_deep(span: Span) -> Finding {
+    LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep."))
 }
 
 pub fn too_large() -> Finding {

@@ -178,8 +178,8 @@ impl Dialect {
             pattern.strip_prefix('*').map_or(pattern == *name, |end| name.ends_with(end))
         };
         let matches = |ending: &&str| {
-            ending.split('/').count() <= names.len()
-                && ending.rsplit('/').zip(names.iter().rev()).all(is_name)
+            ending.rsplit('/').zip(names.iter().rev()).all(is_name)
+                && ending.split('/').count() <= names.len()
         };
         let files = CLIENTS.iter().filter(|client| chosen.is_none_or(|chosen| chosen == *client));
         let files = files.flat_map(|client| client.files.iter().map(move |file| (client, file)));

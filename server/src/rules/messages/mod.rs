@@ -55,7 +55,7 @@ pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Option
 }
 
 fn inspect_block(block: Node, summary: &Block, role: Role, setting: Setting, found: &mut Vec<Finding>) {
-    structure::inspect_block(block, summary, found);
+    structure::inspect_block(block, summary, setting, found);
     let Some(known) = summary.known else { return };
     if setting == Setting::Request {
         fields::inspect_block(block, known, found);

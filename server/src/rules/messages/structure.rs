@@ -8,7 +8,7 @@ use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::rules::request::fields;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, REJECTED, Setting, rules};
 use crate::summary::{Block, Form, Message};
 
 rules! {
@@ -74,9 +74,11 @@ fn invalid_role(message: Node, role: Node) -> Finding {
         .fixes(fix)
 }
 
-pub fn inspect_block(block: Node, summary: &Block, found: &mut Vec<Finding>) {
+pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut Vec<Finding>) {
     match summary.kind {
         _ if summary.known.is_none() => found.extend(unknown_type(block)),
+        // Claude Code 2.0 saves the input of a server call as the string that was streamed.
+        BlockKind::ServerCall if setting == Setting::Saved => {}
         BlockKind::Call | BlockKind::ServerCall if summary.content.form != Form::Object => {
             found.extend(block.get("input").map(not_an_object));
         }
