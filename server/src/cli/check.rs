@@ -140,21 +140,22 @@ impl<'a> Run<'a> {
     }
 
     fn check_all(&self, report: &mut Report, output: &mut String) {
-        let inputs = if self.reads_stdin {
-            vec![Input::named(self.arguments.stdin_filename.as_deref().unwrap_or(Path::new("-")))]
-        } else {
-            let (inputs, failures) = walk::inputs(&self.arguments.paths, &self.settings);
-            report.failures.extend(failures);
-            inputs
-        };
-        let outcomes: Vec<_> = match &inputs[..] {
-            [only] => vec![self.check_contained(only, true)],
-            _ => progress::during(inputs.len(), |advance| {
-                inputs
-                    .par_iter()
-                    .map(|input| self.check_contained(input, false))
-                    .inspect(|_| advance())
-                    .collect()
+        let outcomes = match &self.arguments.paths[..] {
+            _ if self.reads_stdin => {
+                let name = self.arguments.stdin_filename.as_deref().unwrap_or(Path::new("-"));
+                vec![self.check_contained(&Input::named(name), true)]
+            }
+            [only] if !only.is_dir() => vec![self.check_contained(&Input::named(only), true)],
+            paths => walk::stream(paths, &self.settings, &mut report.failures, |inputs| {
+                let mut outcomes: Vec<_> = progress::during(|advance| {
+                    inputs
+                        .par_bridge()
+                        .map(|input| (self.check_contained(&input, false), input.absolute.into_os_string()))
+                        .inspect(|_| advance())
+                        .collect()
+                });
+                outcomes.sort_unstable_by(|(_, a), (_, b)| a.cmp(b));
+                outcomes.into_iter().map(|(outcome, _)| outcome).collect()
             }),
         };
         for outcome in outcomes {

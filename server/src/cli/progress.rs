@@ -8,8 +8,8 @@ use std::time::Duration;
 const QUIET: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 
-/// Runs `work`, which calls its argument after each of `total` files.
-pub fn during<T>(total: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
+/// Runs `work`, which calls its argument after each file.
+pub fn during<T>(work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
     if !stderr().is_terminal() {
         return work(&|| {});
     }
@@ -21,7 +21,7 @@ pub fn during<T>(total: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T 
             while finished.recv_timeout(if shown.is_empty() { QUIET } else { REDRAW })
                 == Err(RecvTimeoutError::Timeout)
             {
-                shown = format!("Checking file {} of {total}", done.load(Ordering::Relaxed));
+                shown = format!("Checked {} files", done.load(Ordering::Relaxed));
                 write!(stderr(), "\r{shown}").ok();
             }
             if !shown.is_empty() {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::FxHashSet;
 
 use crate::options::Syntax;
 use crate::settings::{self, Cache};
@@ -36,35 +37,37 @@ impl Input {
     }
 }
 
-/// The files in order, each once, and what could not be listed.
-pub fn inputs(paths: &[PathBuf], settings: &Cache) -> (Vec<Input>, Vec<String>) {
+/// Hands `work` the files as they are found, each once, and adds what could not be listed to `failures`.
+pub fn stream<T>(
+    paths: &[PathBuf],
+    settings: &Cache,
+    failures: &mut Vec<String>,
+    work: impl FnOnce(&mut (dyn Iterator<Item = Input> + Send)) -> T,
+) -> T {
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
-    let mut inputs: Vec<_> = files.into_iter().map(|path| Input::named(path)).collect();
-    let mut failures = Vec::new();
     let (sender, receiver) = mpsc::channel();
-    for folder in folders {
-        // Hidden folders such as `.cursor` hold configs, and a checkout need not have its `.git`.
-        let walk = WalkBuilder::new(folder)
-            .hidden(false)
-            .ignore(false)
-            .git_global(false)
-            .require_git(false)
-            .build_parallel();
-        let folder = Input::named(folder);
-        walk.run(|| Box::new(|entry| visit(entry, &folder, settings, &sender)));
-    }
-    drop(sender);
-    for found in receiver {
-        match found {
-            Ok(input) => inputs.push(input),
-            Err(error) => failures.push(format!("cannot list {error}")),
-        }
-    }
-    inputs.sort_unstable_by(|a, b| {
-        (a.absolute.as_os_str(), a.is_found).cmp(&(b.absolute.as_os_str(), b.is_found))
+    let found = receiver.into_iter().filter_map(|found: Result<Input, ignore::Error>| {
+        found.map_err(|error| failures.push(format!("cannot list {error}"))).ok()
     });
-    inputs.dedup_by(|later, earlier| later.absolute == earlier.absolute);
-    (inputs, failures)
+    let mut seen = FxHashSet::default();
+    let mut inputs = (files.into_iter().map(|path| Input::named(path)).chain(found))
+        .filter(|input| paths.len() == 1 || seen.insert(input.absolute.clone()));
+    std::thread::scope(|scope| {
+        scope.spawn(move || folders.into_iter().for_each(|folder| walk(folder, settings, &sender)));
+        work(&mut inputs)
+    })
+}
+
+fn walk(folder: &Path, settings: &Cache, found: &mpsc::Sender<Result<Input, ignore::Error>>) {
+    // Hidden folders such as `.cursor` hold configs, and a checkout need not have its `.git`.
+    let walk = WalkBuilder::new(folder)
+        .hidden(false)
+        .ignore(false)
+        .git_global(false)
+        .require_git(false)
+        .build_parallel();
+    let folder = Input::named(folder);
+    walk.run(|| Box::new(|entry| visit(entry, &folder, settings, found)));
 }
 
 fn visit(
