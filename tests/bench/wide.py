@@ -148,7 +148,7 @@ def huge_table(binary: Path, inputs: Inputs) -> None:
         file.writelines(generate.transcript_lines(inputs.scaled(1000 * MB)))
         file.flush()
         size = Path(file.name).stat().st_size / MB
-        milliseconds, peak = run_once([binary, "check", file.name], inputs.folder)
+        milliseconds, peak = measure([binary, "check", file.name], inputs.folder)
     report.row([figure(size, "MB"), figure(milliseconds, "ms"), figure(peak, "MB"), figure(peak / size, "x")])
 
 
