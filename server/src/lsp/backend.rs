@@ -1,7 +1,7 @@
 //! The handlers. The transport runs them one at a time, and calls `publish_pending` when it has caught up.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use dashmap::DashMap;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -13,6 +13,7 @@ use super::buffer::{Buffer, Lint};
 use super::capabilities::Abilities;
 use super::diagnostics;
 use super::ignore::ignore_rule;
+use super::locked;
 use super::workspace::{self, Workspace};
 use crate::explain::explain;
 use crate::rules;
@@ -27,11 +28,6 @@ pub struct Backend {
     /// The documents whose diagnostics are out of date.
     pending: Mutex<Vec<Url>>,
     workspace: Mutex<Workspace>,
-}
-
-/// A panic is contained, so a poisoned lock holds nothing worse than stale data.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Backend {

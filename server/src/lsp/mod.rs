@@ -12,6 +12,7 @@ mod transport;
 mod workspace;
 
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub fn run() -> ExitCode {
     // The allocator's huge pages speed up a one-off check, but only swell a process that stays.
@@ -25,4 +26,9 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A panic is contained, so a poisoned lock holds nothing worse than stale data.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,7 +4,7 @@
 
 use std::io::{BufReader, Read, Write};
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -18,6 +18,7 @@ use tower_service::Service;
 use super::backend::Backend;
 use super::buffer::Lint;
 use super::frames::{self, Incoming};
+use super::locked;
 
 /// How often an idle server looks at `turnlint.toml`, since not every client watches files.
 const SETTINGS_POLL: Duration = Duration::from_secs(1);
@@ -68,10 +69,10 @@ async fn main_loop(
     let (mut outgoing, mut replies) = socket.split();
     let shared = Arc::new(Mutex::new(outbox));
     let for_writer = Arc::clone(&shared);
-    let outbox = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let outbox = || locked(&shared);
     tokio::spawn(async move {
         while let Some(message) = outgoing.next().await {
-            let mut outbox = for_writer.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut outbox = locked(&for_writer);
             outbox.awaited.extend(message.id().cloned());
             outbox.send(&message);
         }
