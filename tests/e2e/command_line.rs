@@ -22,29 +22,7 @@ fn the_json_report_has_the_documented_shape() {
 }
 
 #[test]
-fn the_formats_for_people() {
-    let project = Project::with("a.json", missing());
-    let message = "Call `a` has no result in the next turn, or anywhere else. The API rejects this.";
-    let summary = "Checked 1 file, skipped 0: 1 error.\n1 can be fixed with `--fix --unsafe-fixes`.\n";
-    let concise = format!("a.json:11:17: error[missing-tool-result] {message}\n{summary}");
-    assert_eq!(project.run(&["check", "--output-format", "concise"]).stdout, concise);
-    let full = format!(
-        r#"error[missing-tool-result]: {message}
-  --> a.json:11:17
-   |
-11 |           "id": "a",
-   |                 ^^^
-   |
-   = note: line 23, column 15: its result belongs here
-   = unsafe fix: Add an error result
-
-{summary}"#
-    );
-    assert_eq!(project.run(&["check"]).stdout, full);
-}
-
-#[test]
-fn the_formats_for_ci() {
+fn a_file_name_is_escaped_in_the_formats_for_ci() {
     let project = Project::with("a b,c.json", missing());
     let github = project.run(&["check", "--output-format", "github"]).stdout;
     let place = "file=a b%2Cc.json,line=11,endLine=11,col=17,endColumn=20";

@@ -18,6 +18,7 @@ mod requests;
 mod server_tools;
 mod settings;
 mod shape;
+mod snapshots;
 mod support;
 mod tasks;
 mod tool_entries;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::document::Document;
 use turnlint::finding::{Finding, Grade};
 use turnlint::json::Tree;
 use turnlint::lint::lint;
@@ -199,17 +200,17 @@ pub fn check_edits(rng: &mut Rng, file: &str, original: &str) {
         }
         document.refresh(Text::Str(&text));
         let found = lint(&document, Text::Str(&text));
-        let fresh = Linted::new(&text, options.clone());
-        if Tree::parse(text.as_str()).error.is_none() && !fresh.document.is_lines() || text == original {
+        let fresh = Document::read(&text, options.clone());
+        if Tree::parse(text.as_str()).error.is_none() && !fresh.is_lines() || text == original {
             let brief = |findings: &[Finding]| {
                 findings.iter().map(|finding| (finding.span, finding.message())).collect::<Vec<_>>()
             };
             assert_eq!(
                 found.as_deref().map(brief),
-                fresh.is_recognised().then(|| brief(&fresh.findings)),
+                lint(&fresh, Text::Str(&text)).as_deref().map(brief),
                 "{text}"
             );
-        } else if fresh.document.is_broken() && !document.is_lines() {
+        } else if fresh.is_broken() && !document.is_lines() {
             assert!(document.is_broken(), "{text}");
         }
     }

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use turnlint::document::Document;
 use turnlint::edit::{self, Editor};
-use turnlint::finding::{Finding, Grade, Severity};
+use turnlint::finding::{Finding, Fix, Grade, Severity};
 use turnlint::fix::fix_all;
 use turnlint::lint::lint;
 use turnlint::options::Options;
@@ -29,14 +30,16 @@ pub fn options(file: &str, settings: &str) -> Arc<Options> {
 }
 
 impl Linted {
+    #[track_caller]
     pub fn new(text: &str, options: Arc<Options>) -> Linted {
-        let document = Document::read(text, options);
-        let findings = lint(&document, Text::Str(text)).unwrap_or_default();
-        Linted { text: text.to_owned(), document, findings }
+        let Some(linted) = Linted::if_ours(text, options) else { panic!("not recognised:\n{text}") };
+        linted
     }
 
-    pub fn is_recognised(&self) -> bool {
-        self.document.format().is_some()
+    pub fn if_ours(text: &str, options: Arc<Options>) -> Option<Linted> {
+        let document = Document::read(text, options);
+        let findings = lint(&document, Text::Str(text))?;
+        Some(Linted { text: text.to_owned(), document, findings })
     }
 
     /// `code` for an error, and `code:level` for anything milder.
@@ -59,10 +62,33 @@ impl Linted {
     pub fn fixed(&self, most: Grade) -> Linted {
         let fixed = fix_all(&self.document, &self.text, &self.findings, most);
         let fixed = fixed.unwrap_or_else(|refusal| panic!("{refusal}:\n{}", self.text));
-        Linted::new(
-            fixed.as_ref().map_or(&self.text, |fixed| &fixed.text),
-            Arc::clone(self.document.options()),
-        )
+        let text = fixed.as_ref().map_or(&self.text, |fixed| &fixed.text);
+        self.assert_still_json(text);
+        Linted::new(text, Arc::clone(self.document.options()))
+    }
+
+    /// turnlint's own parser takes comments and trailing commas, so another one is the judge.
+    fn assert_still_json(&self, fixed: &str) {
+        let is_json = |text: &str| {
+            let text = text.trim_start_matches('\u{feff}');
+            let parses = |json: &str| serde_json::from_str::<IgnoredAny>(json).is_ok();
+            if self.document.is_lines() {
+                text.lines().filter(|line| !line.is_empty()).all(parses)
+            } else {
+                parses(text)
+            }
+        };
+        assert!(is_json(fixed) || !is_json(&self.text), "this is no longer JSON:\n{fixed}");
+    }
+
+    /// The text after one fix of one finding.
+    pub fn after(&self, fix: &Fix) -> String {
+        let splices = Editor::new(&self.document, Text::Str(&self.text)).splices(fix);
+        let splices = splices.unwrap_or_else(|| panic!("cannot build {:?}:\n{}", fix.title, self.text));
+        let text = edit::apply(&self.text, &splices);
+        assert_ne!(text, self.text, "{:?} changes nothing", fix.title);
+        self.assert_still_json(&text);
+        text
     }
 
     /// The value after every fix that `--unsafe-fixes` applies, which must leave no error.
@@ -81,19 +107,9 @@ impl Linted {
     }
 
     pub fn prove_fixes(self) -> Linted {
-        let editor = Editor::new(&self.document, Text::Str(&self.text));
         let syntax_errors = self.document.syntax_errors().count();
         for fix in self.findings.iter().flat_map(|finding| &finding.fixes) {
-            let splices =
-                editor.splices(fix).unwrap_or_else(|| panic!("cannot build {:?}:\n{}", fix.title, self.text));
-            let text = edit::apply(&self.text, &splices);
-            let after = Document::read(&text, Arc::clone(self.document.options()));
-            assert_ne!(text, self.text, "{:?} changes nothing", fix.title);
-            assert!(
-                after.syntax_errors().count() <= syntax_errors,
-                "{:?} breaks the JSON:\n{text}",
-                fix.title
-            );
+            self.after(fix);
         }
         for grade in [Grade::Safe, Grade::Unsafe] {
             let fixed = self.fixed(grade);
@@ -116,7 +132,6 @@ impl Linted {
 #[track_caller]
 pub fn check_with(file: &str, settings: &str, text: &str, expected: &[&str]) -> Linted {
     let linted = Linted::new(text, options(file, settings));
-    assert!(linted.is_recognised(), "not recognised:\n{text}");
     assert_eq!(linted.codes(), expected, "\n{}{text}", linted.messages());
     linted.prove_fixes()
 }
@@ -143,5 +158,5 @@ pub fn check(value: &Value, expected: &[&str]) -> Linted {
 
 #[track_caller]
 pub fn check_ignored(file: &str, text: &str) {
-    assert!(!Linted::new(text, options(file, "")).is_recognised(), "should be left alone:\n{text}");
+    assert!(Linted::if_ours(text, options(file, "")).is_none(), "should be left alone:\n{text}");
 }
