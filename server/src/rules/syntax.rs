@@ -85,7 +85,10 @@ fn lone_surrogates(node: Node, found: &mut Vec<Finding>) {
         let fix =
             Fix::risky("Replace it with U+FFFD", [Op::Rewrite(escape, surrogates::REPLACEMENT.to_owned())]);
         found.push(
-            LONE_SURROGATE.at(escape, "This escape is half of a character.").effect(super::REJECTED).fix(fix),
+            LONE_SURROGATE
+                .at(escape, "This escape is half of a character, as left by cutting text through an emoji.")
+                .effect(super::REJECTED)
+                .fix(fix),
         );
     }
 }

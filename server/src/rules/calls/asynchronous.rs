@@ -106,7 +106,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         let Some(call) = pairing.call_of(answer).map(|call| call.block) else { continue };
         if call.caller.is_present() || call.toolset.is_present() || !custom.contains(&call.name.hash) {
             let cause = format!(
-                "Call {} cannot stay open: it is not a direct call to a custom tool in `tools`.",
+                "Call {} cannot have the status `running`: it is not a direct call to a custom tool in `tools`.",
                 conversation.quote(call.id_span())
             );
             found.push(

@@ -96,7 +96,7 @@ fn foreign(conversation: &Conversation, call: &Call) -> Finding {
         .at(
             call.block.id_span(),
             format!(
-                "{} is not the id of one of this API's server calls.",
+                "The id of a server call is `srvtoolu_` and then letters, digits and `_`, unlike {}.",
                 conversation.quote(call.block.id_span())
             ),
         )

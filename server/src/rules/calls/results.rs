@@ -18,7 +18,7 @@ rules! {
     ///
     /// This follows an interrupt, a crash, or code that keeps only some results of parallel calls. Neighbouring
     /// messages with one role count as one turn. A saved history may end on an open call; a request may not,
-    /// though that is only a warning on a model that takes a prefill.
+    /// though that is only a warning on a model that can continue an assistant message.
     ///
     /// If the real result is elsewhere, the fix moves it. Otherwise it adds an error result, which is unsafe.
     /// Beside a result with a mistyped id this is a hint, and `unexpected-tool-result` is the error.
@@ -211,7 +211,7 @@ fn orphaned(conversation: &Conversation, orphan: &Answer) -> Finding {
     let result = orphan.block;
     let why = match conversation.turn_before(orphan.turn as usize) {
         None => "the history starts here, so its call was probably cut off",
-        Some(_) => "the previous turn has none",
+        Some(_) => "the previous turn has no such call",
     };
     let cause =
         format!("This result needs a call with the id {}, but {why}.", conversation.quote(result.id_span()));

@@ -216,7 +216,9 @@ fn content_too_soon(conversation: &Conversation, turn: usize, blocker: &Call) ->
     let id = conversation.quote(blocker.block.id_span());
     let waiting =
         if blocker.block.kind == BlockKind::Call { "the code that made call" } else { "server call" };
-    let cause = format!("This turn may hold only results, because {waiting} {id} is still waiting.");
+    let cause = format!(
+        "This user turn may hold only `tool_result` blocks, because {waiting} {id} is still waiting."
+    );
     let mut finding = CONTENT_WITH_PENDING_SERVER_TOOL
         .at(extra.first()?.tag_span(), cause)
         .related(blocker.block.id_span(), "the call");
@@ -241,9 +243,9 @@ fn unresolved(conversation: &Conversation, call: &Call, prompt: usize) -> Findin
     UNRESOLVED_SERVER_TOOL_USE
         .at(
             call.block.id_span(),
-            format!("Server call {id} has no result, and the user's next words ended its turn."),
+            format!("Server call {id} has no result: a user message came before the API had finished it."),
         )
-        .related(prompt.role_span(), "the turn ends here")
+        .related(prompt.role_span(), "the user message")
         .fix(remove_call(conversation, call.block))
 }
 

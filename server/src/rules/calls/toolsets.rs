@@ -44,7 +44,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         }
         if call.caller.is_present() && result.is(Flags::NON_TEXT_CONTENT) {
             let cause = format!(
-                "Code made call {}, so its result may hold only text.",
+                "Call {} was made from code execution, so its result may hold only text.",
                 conversation.quote(call.id_span())
             );
             found.push(

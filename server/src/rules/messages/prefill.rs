@@ -12,23 +12,23 @@ use crate::text::Span;
 rules! {
     effect: REJECTED;
 
-    /// The request ends on an assistant message, and its model takes no prefill.
+    /// The request ends on an assistant message, which its model cannot continue.
     ///
-    /// That holds from 4.6 on. A paused server-tool turn, a compaction and a resumption are not prefills. Use
+    /// Such a message is called a prefill, and models from 4.6 on refuse it. A paused server-tool turn, a compaction and a resumption are not prefills. Use
     /// `output_config.format` or an instruction instead.
     PREFILL_NOT_SUPPORTED: "prefill-not-supported", Error,
     api_errors: ["does not support assistant message prefill"],
     example: Example::messages(r#"
         {"role": «"assistant", "content": "{"¦"user", "content": "Answer in JSON."»}"#);
 
-    /// A prefill ends in whitespace.
+    /// The request ends on an assistant message whose text ends in whitespace.
     PREFILL_TRAILING_WHITESPACE: "prefill-trailing-whitespace", Error,
     api_errors: ["cannot end with trailing whitespace"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
         "messages": [{"role": "user", "content": "Is it raining in Oslo?"}, {"role": "assistant", "content": "Answer:« ¦»"}]"#);
 
-    /// The request has both a prefill and `output_config.format`.
+    /// The request ends on an assistant message, and has `output_config.format`.
     PREFILL_WITH_OUTPUT_FORMAT: "prefill-with-output-format", Error,
     api_errors: ["pre-filling the assistant response is not supported"],
     example: Example::fields(r#"
@@ -36,7 +36,7 @@ rules! {
         "output_config": {"format": {"type": "json_schema", "schema": {"type": "string"}}},
         "messages": [{"role": "user", "content": "Is it raining in Oslo?"}«, {"role": "assistant", "content": "It"}¦»]"#);
 
-    /// The request has both a prefill and thinking.
+    /// The request ends on an assistant message, and has thinking on.
     ///
     /// The documentation forbids it; the API has been seen to answer without thinking.
     PREFILL_WITH_THINKING: "prefill-with-thinking", Warning,
@@ -75,7 +75,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             .clone()
             .flat_map(|entry| conversation.remove_message(conversation.entries[entry as usize]))
     });
-    let remove = remove.map(|ops| Fix::risky("Remove the prefill", ops));
+    let remove = remove.map(|ops| Fix::risky("Remove the assistant's last message", ops));
     if let Some(thinking) = block.filter(|block| block.type_name() == "thinking") {
         let fix = Fix::risky("Remove the block", conversation.remove_blocks(&[thinking]));
         return thinking.is(Flags::SIGNED).then(|| {
@@ -89,7 +89,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             PREFILL_NOT_SUPPORTED
                 .at(
                     role,
-                    format!("`{}` takes no prefill, so the request must end on a user message.", model.id),
+                    format!("The last message is the assistant's, but `{}` answers only a request that ends on the user's.", model.id),
                 )
                 .fixes(remove),
         );
@@ -98,14 +98,17 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
     if head.has_output_format {
         Some(
             PREFILL_WITH_OUTPUT_FORMAT
-                .at(role, "A prefill cannot be used with `output_config.format`.")
+                .at(
+                    role,
+                    "With `output_config.format`, the last message must be the user's, not the assistant's.",
+                )
                 .fixes(remove),
         )
     } else if text.is(Flags::ENDS_IN_SPACE) {
         Some(trailing_space(conversation, text))
     } else {
         let finding = PREFILL_WITH_THINKING
-            .at(role, "A prefill cannot be used with thinking.")
+            .at(role, "With thinking on, the last message should be the user's, not the assistant's.")
             .effect("The model may answer without thinking.");
         (head.thinking != Thinking::Off)
             .then(|| finding.fixes(remove.map(|fix| Fix::choice(fix.title, fix.ops))))
@@ -124,6 +127,6 @@ fn trailing_space(conversation: &Conversation, text: Located) -> Finding {
         None => Op::set_string(span, wanted),
     };
     PREFILL_TRAILING_WHITESPACE
-        .at(op.target(), "A prefill may not end in whitespace.")
+        .at(op.target(), "The last message is the assistant's, so it may not end in whitespace.")
         .fix(Fix::risky("Trim it", [op]))
 }

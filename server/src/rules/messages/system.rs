@@ -126,7 +126,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
                     Some(finding.fixes(move_to_top(conversation, head, entry, Grade::Safe)))
                 }
                 Some((id, support @ (SystemRole::Refused | SystemRole::Ignored))) => {
-                    let verb = if support == SystemRole::Ignored { "ignores" } else { "takes no" };
+                    let verb = if support == SystemRole::Ignored { "ignores" } else { "does not accept" };
                     let finding = SYSTEM_ROLE_UNSUPPORTED.at(role, format!("`{id}` {verb} system messages."));
                     Some(
                         finding

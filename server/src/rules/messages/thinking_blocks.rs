@@ -22,7 +22,7 @@ rules! {
         ]},
         {"role": "user", "content": "Norway."}"#);
 
-    /// Thinking is `enabled`, but the turn that is under way does not start with its thinking block.
+    /// Thinking is `enabled`, but the reply whose calls are being answered has lost its thinking block.
     ///
     /// The documentation says both that the API rejects this and that it switches thinking off. Send the block back
     /// as it came.
@@ -57,7 +57,7 @@ fn dropped(conversation: &Conversation) -> Option<Finding> {
     let first = conversation.blocks(opening).next().filter(|first| first.kind != BlockKind::Thinking)?;
     let finding = MISSING_THINKING_BLOCK.at(
         first.tag_span(),
-        "With thinking `enabled`, the turn that is under way must start with its thinking block.",
+        "With thinking `enabled`, a reply whose calls you answer must still start with its thinking block.",
     );
     Some(finding.effect("The API may reject this, or go on without thinking."))
 }

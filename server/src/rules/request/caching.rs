@@ -14,7 +14,7 @@ const KEY: &str = "cache_control";
 rules! {
     effect: REJECTED;
 
-    /// The request has more than four cache markers.
+    /// The request has `cache_control` in more than four places.
     ///
     /// They are counted over tools, system and messages, and a top-level `cache_control` takes a slot. The fix removes
     /// the earliest ones in the messages.
@@ -29,29 +29,29 @@ rules! {
           {"type": "text", "text": "Friday.", "cache_control": {"type": "ephemeral"}}
         ]}"#);
 
-    /// A one-hour marker comes after a five-minute one.
+    /// A one-hour `cache_control` comes after a five-minute one.
     ///
-    /// The order is tools, system, messages and then the top-level marker, whatever the order of the keys.
+    /// The order is tools, system, messages and then the top level, whatever the order of the keys.
     CACHE_TTL_ORDER: "cache-ttl-order", Error,
     api_errors: ["cache_control block must not come after"],
     example: Example::fields(r#"
         "system": [{"type": "text", "text": "Answer briefly.", "cache_control": {"type": "ephemeral"«¦, "ttl": "1h"»}}],
         "cache_control": {"type": "ephemeral", "ttl": "1h"}"#);
 
-    /// The top-level marker has another `ttl` than the marker on the last block.
+    /// The top-level `cache_control` has another `ttl` than the one on the last block.
     CACHE_TTL_CONFLICT: "cache-ttl-conflict", Error,
     api_errors: ["target block already has cache_control"],
     example: Example::fields(r#"
         "cache_control": {"type": "ephemeral"«¦, "ttl": "1h"»},
         "messages": [{"role": "user", "content": [{"type": "text", "text": "Hello.", "cache_control": {"type": "ephemeral", "ttl": "1h"}}]}]"#);
 
-    /// A marker's `type` is not `ephemeral`, or its `ttl` not `5m` or `1h`.
+    /// A `cache_control`'s `type` is not `ephemeral`, or its `ttl` not `5m` or `1h`.
     INVALID_CACHE_CONTROL: "invalid-cache-control", Error,
     api_errors: ["cache_control.ephemeral.ttl: input should be", "cache_control.type", "cache_control: input"],
     example: Example::fields(r#"
         "cache_control": {"type": "ephemeral", "ttl": "«60m¦1h»"}"#);
 
-    /// A marker is on something that cannot be cached.
+    /// `cache_control` is on something that cannot be cached.
     ///
     /// That is a thinking block, a message rather than its block, a deferred tool, or a system message that is cleared at
     /// the next user message.
@@ -60,7 +60,7 @@ rules! {
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "text", "text": "Briefly."«}]¦», "cache_control": {"type": "ephemeral"}«¦}]»}"#);
 
-    /// A marker is on a block inside a `tool_result`, rather than on the result.
+    /// `cache_control` is on a block inside a `tool_result`, rather than on the result.
     ///
     /// The SDK's types allow it, but the API has often been seen to reject it.
     NESTED_CACHE_CONTROL: "nested-cache-control", Warning,
@@ -80,7 +80,7 @@ fn invalid(marker: Node) -> Option<Finding> {
         };
         let finding = INVALID_CACHE_CONTROL.at(
             marker.get("type").unwrap_or(marker).span(),
-            "A cache marker must have the type `ephemeral`.",
+            "`cache_control` must have the type `ephemeral`.",
         );
         return Some(finding.fix(Fix::risky("Use `ephemeral`", [op])));
     }
@@ -91,7 +91,7 @@ fn invalid(marker: Node) -> Option<Finding> {
     );
     let meant = CACHE_TTLS[usize::from(is_hour)];
     let fix = Fix::risky(format!("Use `{meant}`"), [Op::set_string(ttl.span(), meant)]);
-    Some(INVALID_CACHE_CONTROL.at(ttl.span(), "A marker's `ttl` must be `5m` or `1h`.").fix(fix))
+    Some(INVALID_CACHE_CONTROL.at(ttl.span(), "The `ttl` of `cache_control` must be `5m` or `1h`.").fix(fix))
 }
 
 /// Moves a marker onto `owner`, or removes it if there is none or that has its own.
@@ -107,7 +107,7 @@ fn relocate(marker: Node, owner: Option<Node>) -> Fix {
 
 fn misplaced(marker: Node, place: &str, owner: Option<Node>) -> Finding {
     MISPLACED_CACHE_CONTROL
-        .at(marker.key_span(), format!("A cache marker may not be {place}."))
+        .at(marker.key_span(), format!("`cache_control` may not be {place}."))
         .fix(relocate(marker, owner))
 }
 
@@ -166,8 +166,10 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             .filter(|_| block.tag() == Some("tool_result"))
             .filter_map(|inner| inner.field(KEY))
         {
-            let finding = NESTED_CACHE_CONTROL
-                .at(marker.key_span(), "This marker is inside a result, and belongs on it.");
+            let finding = NESTED_CACHE_CONTROL.at(
+                marker.key_span(),
+                "This `cache_control` is inside a `tool_result`, and belongs on the result itself.",
+            );
             found
                 .push(invalid(marker).unwrap_or(
                     finding.effect("The API may reject this.").fix(relocate(marker, Some(block))),
@@ -195,8 +197,8 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
                 [Op::Replace(top.span, vec![Piece::Copy(last.span)])],
             );
             let finding = CACHE_TTL_CONFLICT
-                .at(top.span, "The top-level marker has another `ttl` than the last block's own.");
-            found.push(finding.related(last.span, "the block's marker").fix(fix));
+                .at(top.span, "The top-level `cache_control` has another `ttl` than the last block's own.");
+            found.push(finding.related(last.span, "the block's own").fix(fix));
         }
         (Some(top), None)
             if !conversation.turns.last().is_some_and(|turn| turn.traits.contains(Traits::GAP)) =>
@@ -210,23 +212,25 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
         // The last marker is the one that saves the most.
         let surplus =
             later.iter().take(later.len().saturating_sub(1)).chain(early).take(markers.len() - MOST_MARKERS);
-        let cause = format!("This request has {} cache markers, and may have {MOST_MARKERS}.", markers.len());
-        found.push(
-            TOO_MANY_CACHE_BREAKPOINTS
-                .at(fifth.span, cause)
-                .fix(Fix::risky("Remove the earliest markers", surplus.map(|mark| Op::Remove(mark.span)))),
+        let cause = format!(
+            "This request has `cache_control` in {} places, and may have it in {MOST_MARKERS}.",
+            markers.len()
         );
+        found.push(TOO_MANY_CACHE_BREAKPOINTS.at(fifth.span, cause).fix(Fix::risky(
+            "Remove the earliest `cache_control`",
+            surplus.map(|mark| Op::Remove(mark.span)),
+        )));
     }
     let Some(short) = markers.iter().position(|mark| !is_long(mark)) else { return };
     let late: Vec<_> = markers[short..].iter().filter(|mark| is_long(mark)).collect();
     if let Some(first) = late.first() {
         let shorten = late.iter().map(|mark| Op::Replace(mark.span, vec![Piece::tagged("ephemeral", [])]));
-        let finding =
-            CACHE_TTL_ORDER.at(first.span, "A one-hour marker may not come after a five-minute one.");
+        let finding = CACHE_TTL_ORDER
+            .at(first.span, "A one-hour `cache_control` may not come after a five-minute one.");
         found.push(
             finding
-                .related(markers[short].span, "the five-minute marker")
-                .fix(Fix::risky("Make the later markers five minutes too", shorten)),
+                .related(markers[short].span, "the five-minute one")
+                .fix(Fix::risky("Make the later ones five minutes too", shorten)),
         );
     }
 }

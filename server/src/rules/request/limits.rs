@@ -107,7 +107,11 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         }
         _ => Some(REQUEST_TOO_LARGE.at(
             key,
-            format!("This request is {} MB, and may be {}.", bytes().div_ceil(1 << 20), head.most_megabytes),
+            format!(
+                "This request is {} MB, and the limit is {} MB.",
+                bytes().div_ceil(1 << 20),
+                head.most_megabytes
+            ),
         )),
     }
 }

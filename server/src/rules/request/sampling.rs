@@ -59,7 +59,8 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
     let finding = if head.api_version == Some(ApiVersion::V2026) {
         SAMPLING_PARAMETER_REMOVED.at(node.key_span(), format!("API version 2026-10-21 has no `{key}`."))
     } else if let Some(model) = head.model.filter(|model| !model.sampling && !passes_as_default) {
-        SAMPLING_PARAMETER_REMOVED.at(node.key_span(), format!("`{}` takes no `{key}`.", model.id))
+        SAMPLING_PARAMETER_REMOVED
+            .at(node.key_span(), format!("`{}` does not let you set `{key}`.", model.id))
     } else if head.thinking != Thinking::Off && !suits_thinking {
         SAMPLING_WITH_THINKING.at(node.key_span(), format!("This `{key}` cannot be used with thinking."))
     } else if key != "top_k" && !(0.0..=1.0).contains(&value) {

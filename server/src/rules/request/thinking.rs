@@ -82,7 +82,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
         && model.thinks_at_high_effort
     {
         let finding = THINKING_OFF_HIGH_EFFORT
-            .at(effort.span(), format!("`{}` can do without thinking only up to effort `high`.", model.id));
+            .at(effort.span(), format!("On `{}`, thinking can be off only up to effort `high`.", model.id));
         found.push(finding.fix(Fix::risky("Use `high`", [Op::set_string(effort.span(), "high")])));
     }
 }
@@ -110,7 +110,14 @@ fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding
     };
     Some(
         THINKING_TYPE_UNSUPPORTED
-            .at(tag.span(), format!("`{}` takes only {} thinking.", model.id, alternatives(model.thinking)))
+            .at(
+                tag.span(),
+                format!(
+                    "On `{}`, the `type` of `thinking` must be {}.",
+                    model.id,
+                    alternatives(model.thinking)
+                ),
+            )
             .fix(fix),
     )
 }

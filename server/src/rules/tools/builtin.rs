@@ -101,7 +101,7 @@ fn all_deferred(root: Node) -> Option<Finding> {
         .or(entries.clone().next())?
         .get("defer_loading")
         .filter(|_| entries.clone().all(|tool| tool.is_true("defer_loading")))?;
-    let finding =
-        ALL_TOOLS_DEFERRED.at(flag.key_span(), "Every tool is deferred, and at least one must not be.");
+    let finding = ALL_TOOLS_DEFERRED
+        .at(flag.key_span(), "Every tool has `defer_loading`, and at least one must do without.");
     Some(finding.fix(Fix::risky("Load this tool at once", [Op::remove(flag)])))
 }

@@ -138,7 +138,11 @@ impl Filter<'_> {
             0 => {
                 let fix =
                     if allows { Fix::risky } else { Fix::safe }("Remove the empty list", [Op::remove(list)]);
-                Some(EMPTY_DOMAIN_LIST.at(list.span(), "An empty list of domains is ambiguous.").fix(fix))
+                Some(
+                    EMPTY_DOMAIN_LIST
+                        .at(list.span(), "An empty list of domains could mean all or none.")
+                        .fix(fix),
+                )
             }
             length if self.is_agent && length > MOST_AGENT_DOMAINS => {
                 let cause =

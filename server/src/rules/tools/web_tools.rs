@@ -44,8 +44,8 @@ pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Findi
     let Some(first) = dynamic.next() else { return };
     let unable = head.model.filter(|model| !model.programmatic);
     for (entry, type_value, tag) in [first].into_iter().chain(dynamic) {
-        let finding =
-            DIRECT_CALLER_REQUIRED.at(type_value.span(), format!("{} is called from code", quote(tag)));
+        let finding = DIRECT_CALLER_REQUIRED
+            .at(type_value.span(), format!("{} filters its results by running code", quote(tag)));
         let finding = match unable {
             Some(model) => {
                 Finding { cause: format!("{}, which `{}` cannot do.", finding.cause, model.id), ..finding }

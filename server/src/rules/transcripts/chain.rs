@@ -172,17 +172,16 @@ fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
         let (span, own) =
             (boundary.place(preserved.anchor.span), Piece::Copy(boundary.place(boundary.line.uuid.span)));
         let finding = MISSING_PRESERVED_LINE
-            .at(span, "The summary that the preserved lines hang under is not in the file.")
+            .at(span, "The compaction's summary, which the lines that it keeps follow, is not in the file.")
             .effect("On resume Claude Code loses it, and them.");
         found.push(
-            finding.fix(Fix::risky("Hang them under the compaction itself", [Op::Replace(span, vec![own])])),
+            finding.fix(Fix::risky("Make them follow the compaction itself", [Op::Replace(span, vec![own])])),
         );
     }
     let others = kept - missing.len();
     for uuid in missing {
         let span = boundary.place(uuid.span);
-        let finding =
-            MISSING_PRESERVED_LINE.at(span, "The compaction carries over a line that is not in the file.");
+        let finding = MISSING_PRESERVED_LINE.at(span, "The compaction keeps a line that is not in the file.");
         found.push(match (&preserved.list, others) {
             (_, 0) => {
                 finding.severity(Severity::Warning).effect("Claude Code resumes from the summary alone.")
