@@ -76,19 +76,12 @@ pub fn verify(before: (&Document, Text), after: (&Document, Text)) -> Result<(),
     if errors(after.0) > errors(before.0) && !(before.0.is_lines() && errors(before.0) > 0) {
         Err(Refusal("break the JSON"))
     } else if before.0.format() == Some(Format::Transcript)
-        && !only_restores_lines(before.1, after.1)
-        && !transcript::keeps_history(before, after)
+        && transcript::History::of(before.0, before.1).harm(after.0, after.1).is_some()
     {
         Err(Refusal("leave some of the history unreachable"))
     } else {
         Ok(())
     }
-}
-
-/// Splitting glued records gives back the file that the client meant to write, whatever it then loads.
-fn only_restores_lines(before: Text, after: Text) -> bool {
-    let is_kept = |byte: &u8| !matches!(byte, b'\0' | b'\r' | b'\n');
-    before.whole().bytes().filter(is_kept).eq(after.whole().bytes().filter(is_kept))
 }
 
 /// Takes the fixes that do not overlap. The others wait for the next pass.

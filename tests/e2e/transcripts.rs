@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
-use turnlint::conversation::transcript::keeps_history;
+use turnlint::conversation::transcript::{Harm, History};
 use turnlint::conversation::{self, Origin};
 use turnlint::finding::Grade;
 use turnlint::text::Text;
@@ -184,8 +184,8 @@ fn switching_branches_is_offered_only_in_the_editor() {
     editor.apply(&mut buffer, &action["edit"]);
     let switched = check_text("s.jsonl", &buffer.text, &[]);
     assert!(resumed(&switched).contains("Four."));
-    let sides = [&linted, &switched].map(|side| (&side.document, Text::Str(&side.text)));
-    assert!(!keeps_history(sides[0], sides[1]), "the guard on repairs would have refused this");
+    let history = History::of(&linted.document, Text::Str(&linted.text));
+    assert_eq!(history.harm(&switched.document, Text::Str(&switched.text)), Some(Harm::Unloads));
 }
 
 #[test]

@@ -28,9 +28,11 @@ impl Format {
             if let Some(message) = unit.message() {
                 forms |= message.forms;
             }
+            if let Some(line) = unit.line() {
+                lines |= line.flags;
+            }
             match &unit.body {
                 Body::Event(event) => has_stream |= event.shows_stream(),
-                Body::Line(line) => lines |= line.flags,
                 Body::Message(message) if !message.is_response() => has_history = true,
                 body => {
                     has_record |= body.is_ours();

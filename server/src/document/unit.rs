@@ -41,6 +41,8 @@ pub struct Broken {
     pub is_ours: bool,
     /// For a line of a transcript, its parent, if that comes before the error.
     pub parent: Word,
+    /// A whole record of a transcript that comes before the error. Claude Code loads it, and skips the rest.
+    pub opening: Option<Line>,
 }
 
 /// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
@@ -84,12 +86,27 @@ impl Unit {
     pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
         Unit {
             value: Span::default(),
-            body: Body::Broken(Box::new(Broken { error, stand_in, is_ours: false, parent: Word::default() })),
+            body: Body::Broken(Box::new(Broken {
+                error,
+                stand_in,
+                is_ours: false,
+                parent: Word::default(),
+                opening: None,
+            })),
         }
     }
 
     pub fn is_blank(&self) -> bool {
         matches!(self.body, Body::Blank)
+    }
+
+    /// The line of a transcript that this unit is, or opens with.
+    pub fn line(&self) -> Option<&Line> {
+        match &self.body {
+            Body::Line(line) => Some(line),
+            Body::Broken(broken) => broken.opening.as_ref(),
+            _ => None,
+        }
     }
 
     /// The message that this unit is, or the gap that stands in for it.
@@ -113,7 +130,7 @@ impl Body {
             return Body::Checked(findings);
         }
         if expected == Expected::Record
-            && let Some(line) = Line::read(root, |message| read_message(message, Setting::Saved, options))
+            && let Some(line) = read_line(root, options)
         {
             return Body::Line(Box::new(line));
         }
@@ -183,13 +200,19 @@ impl Broken {
         };
         let named_by_path = is_config_by_path(expected, options);
         let is_ours = named_by_path || partial.is_some_and(shows_ours);
+        let whole = partial.filter(|root| expected == Expected::Record && root.tree().has_whole_root());
         Broken {
             error,
+            opening: whole.and_then(|root| read_line(root, options)),
             stand_in: Message::gap(role, Traits::SERVER, forms),
             is_ours,
             parent: partial.and_then(|root| Word::under(root, "parentUuid")).unwrap_or_default(),
         }
     }
+}
+
+fn read_line(root: Node, options: &Options) -> Option<Line> {
+    Line::read(root, |message| read_message(message, Setting::Saved, options))
 }
 
 fn read_message(node: Node, setting: Setting, options: &Options) -> Message {

@@ -53,6 +53,7 @@ pub struct Tree<'a> {
     pub trailing_commas: Vec<Span>,
     pub lone_surrogates: Vec<Span>,
     pub error: Option<SyntaxError>,
+    has_whole_root: bool,
 }
 
 impl<'a> Tree<'a> {
@@ -68,6 +69,7 @@ impl<'a> Tree<'a> {
         let tree = Tree { slots: Vec::with_capacity(64), ..Tree::default() };
         let mut builder = Builder { tree, open: NONE, count: 0, depth, expect: Expect::Value, comma: None };
         let error = builder.run(&mut tokens).err();
+        builder.tree.has_whole_root = builder.expect == Expect::Nothing;
         if error.is_some() {
             builder.abandon(text.len() as u32);
         }
@@ -82,6 +84,11 @@ impl<'a> Tree<'a> {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Whether the first value was read to its end, whatever follows it.
+    pub fn has_whole_root(&self) -> bool {
+        self.has_whole_root
     }
 
     pub fn root(&self) -> Option<Node<'_>> {

@@ -1,6 +1,8 @@
 //! One line of a Claude Code transcript, or of a stream-json capture.
 
-use super::{Message, Word};
+use std::time::SystemTime;
+
+use super::{Message, Traits, Word};
 use crate::json::Node;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models;
@@ -43,6 +45,10 @@ bitflags::bitflags! {
         const FIRST_PROMPT = 1 << 9;
         /// A pointer that the person chose.
         const EXPLICIT = 1 << 10;
+        /// The summary that a compaction wrote.
+        const SUMMARY = 1 << 11;
+        /// An attachment with a prompt that was typed while a tool ran.
+        const QUEUED_PROMPT = 1 << 12;
     }
 }
 
@@ -64,7 +70,7 @@ pub struct Line {
     pub span: Span,
     pub session: Word,
     pub version_span: Span,
-    pub timestamp: Span,
+    pub time: Option<SystemTime>,
     pub model: Span,
     /// The other line that this one names: a pointer's leaf, a result's call, or a boundary's old tail.
     pub mention: Word,
@@ -101,7 +107,9 @@ impl Line {
                 "session_id" if !has_session => line.session = word(),
                 "parent_tool_use_id" => (line.spawned_by, has_lane) = (word(), true),
                 "leafUuid" | "sourceToolAssistantUUID" | "logicalParentUuid" => line.mention = word(),
-                "timestamp" => line.timestamp = value.span(),
+                "timestamp" => {
+                    line.time = value.as_str().and_then(|time| humantime::parse_rfc3339(time).ok())
+                }
                 "version" | "claude_code_version" => {
                     (line.version, line.version_span) =
                         (value.as_str().and_then(Version::parse), value.span());
@@ -113,7 +121,11 @@ impl Line {
                 }
                 "isSidechain" => line.flags.set(LineFlags::SIDECHAIN, is_set()),
                 "isApiErrorMessage" => line.flags.set(LineFlags::API_ERROR, is_set()),
-                "isMeta" | "isCompactSummary" if is_set() => line.flags |= LineFlags::META,
+                "isMeta" if is_set() => line.flags |= LineFlags::META,
+                "isCompactSummary" if is_set() => line.flags |= LineFlags::META | LineFlags::SUMMARY,
+                "attachment" if value.tag() == Some("queued_command") => {
+                    line.flags |= LineFlags::QUEUED_PROMPT
+                }
                 "explicit" => line.flags.set(LineFlags::EXPLICIT, is_set()),
                 "apiError" if value.as_str() == Some("tool_history_mismatch") => {
                     line.flags |= LineFlags::PAIRING_ERROR
@@ -187,6 +199,13 @@ impl Line {
                 self.kind,
                 LineKind::Message | LineKind::Link | LineKind::Progress | LineKind::Boundary
             )
+    }
+
+    /// Whether a person typed it.
+    pub fn is_prompt(&self) -> bool {
+        let is_words =
+            |message: &Message| message.role == Role::User && !message.traits.contains(Traits::RESULT);
+        self.sent().is_some_and(is_words) && !self.is(LineFlags::META)
     }
 
     /// The message, if the client would send it.

@@ -6,7 +6,7 @@ use super::{Cause, Loss, Row, RowId, Transcript};
 use crate::conversation::{Conversation, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::options::Options;
-use crate::summary::{LineFlags, LineKind, Traits};
+use crate::summary::LineKind;
 
 /// One reply and the user lines after it. A reply's lines may have results between them.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Exchange {
     pub(super) fn accepts(&mut self, id: RowId, row: Row) -> bool {
         let Some(message) = row.line.sent() else { return true };
         if message.role != Role::Assistant {
-            self.has_prompt |= !message.traits.contains(Traits::RESULT) && !row.line.is(LineFlags::META);
+            self.has_prompt |= row.line.is_prompt();
             self.user.push(id);
             return true;
         }
@@ -92,14 +92,8 @@ impl Exchange {
 impl<'a> Transcript<'a> {
     /// Visits the conversation that resumes, and then each stretch of lines that is not loaded.
     pub fn for_each<'t>(&'t self, options: &'t Options, mut visit: impl FnMut(&Conversation)) {
-        let mut claimed: Vec<_> = self.depths.iter().map(Option::is_some).collect();
-        let is_left = |claimed: &[bool], row: RowId| {
-            !claimed[row] && self.rows[row].line.sent().is_some() && self.is_current(row)
-        };
-        let left: Vec<_> = (0..self.rows.len()).filter(|&row| is_left(&claimed, row)).collect();
-        // What a compaction leaves behind is discarded.
-        let boundary = self.boundary.filter(|&boundary| self.depths[boundary].is_some());
-        let (discarded, findable) = left.split_at(left.partition_point(|&row| Some(row) < boundary));
+        let (mut claimed, left, first_findable) = self.beside(&self.path);
+        let (discarded, findable) = left.split_at(first_findable);
 
         let mut off_path = self.off_path(findable);
         off_path.strays = self.strays(findable);
@@ -120,6 +114,32 @@ impl<'a> Transcript<'a> {
                 visit(&self.merge(&path, Origin::Unloaded, options, &mut off_path, &mut claimed));
             }
         }
+    }
+
+    /// Which rows the client loads as the file stands, breaks and all.
+    pub(super) fn loaded(&self, options: &Options) -> Vec<bool> {
+        let path = self.client_path();
+        let (mut claimed, left, first_findable) = self.beside(&path);
+        self.merge(
+            &path,
+            Origin::Resumed,
+            options,
+            &mut self.off_path(&left[first_findable..]),
+            &mut claimed,
+        );
+        claimed
+    }
+
+    /// Which rows are on a path, the other messages, and how many of those a compaction on it has discarded.
+    fn beside(&self, path: &[RowId]) -> (Vec<bool>, Vec<RowId>, usize) {
+        let mut on_path = vec![false; self.rows.len()];
+        path.iter().for_each(|&row| on_path[row] = true);
+        let is_left =
+            |&row: &RowId| !on_path[row] && self.rows[row].line.sent().is_some() && self.is_current(row);
+        let left: Vec<_> = (0..self.rows.len()).filter(is_left).collect();
+        let boundary = self.boundary.filter(|&boundary| on_path[boundary]);
+        let discarded = left.partition_point(|&row| Some(row) < boundary);
+        (on_path, left, discarded)
     }
 
     fn off_path(&self, rows: &[RowId]) -> OffPath {

@@ -1,17 +1,19 @@
 //! Claude Code transcripts: a tree of fragments, from which the client rebuilds one conversation.
 
 mod capture;
+mod history;
 mod merge;
 mod repair;
 mod walk;
 
 use std::cell::OnceCell;
+use std::time::SystemTime;
 
 pub use capture::for_each_lane;
-use rustc_hash::{FxHashMap, FxHashSet};
+pub use history::{Harm, History};
+use rustc_hash::FxHashMap;
 pub use walk::{Break, Cause, Loss};
 
-use super::{Conversation, Origin};
 use crate::document::{Body, Broken, Document};
 use crate::json::Tree;
 use crate::knowledge::resume::Version;
@@ -61,6 +63,8 @@ pub struct Transcript<'a> {
     /// Each row's place in `path`.
     depths: Vec<Option<u32>>,
     mentions: OnceCell<repair::Mentions>,
+    /// The nodes that have a time, oldest first.
+    by_time: OnceCell<Vec<(SystemTime, RowId)>>,
 }
 
 impl Row<'_> {
@@ -88,32 +92,30 @@ impl<'a> Transcript<'a> {
             is_subagent_file: true,
             depths: Vec::new(),
             mentions: OnceCell::new(),
+            by_time: OnceCell::new(),
         };
         let (mut newest, mut boundaries) = (None, [None; 2]);
         for (index, (base, unit)) in document.units().enumerate() {
+            if let Body::Broken(broken) = &unit.body {
+                transcript.torn.push(TornRow { broken, span: document.span_of_unit(index) });
+            }
+            let Some(line) = unit.line() else { continue };
+            let skips_torn_lines = || line.version.max(newest).is_some_and(|client| client < Version::MENDS);
+            if matches!(unit.body, Body::Broken(_)) && skips_torn_lines() {
+                continue;
+            }
             let id = transcript.rows.len();
-            match &unit.body {
-                Body::Broken(broken) => {
-                    transcript.torn.push(TornRow { broken, span: document.span_of_unit(index) })
-                }
-                Body::Line(line) => {
-                    transcript.rows.push(Row { line, base });
-                    if line.uuid.is_present() {
-                        transcript.repeats_uuids |=
-                            transcript.by_uuid.insert(line.uuid.hash, id as u32).is_some();
-                    }
-                    if line.version > newest {
-                        (newest, transcript.newest) = (line.version, Some(id));
-                    }
-                    match line.kind {
-                        LineKind::Message => transcript.is_subagent_file &= line.is(LineFlags::SIDECHAIN),
-                        LineKind::Boundary => {
-                            boundaries[usize::from(line.is(LineFlags::SIDECHAIN))] = Some(id)
-                        }
-                        LineKind::Pointer if line.mention.is_present() => transcript.pointer = Some(id),
-                        _ => {}
-                    }
-                }
+            transcript.rows.push(Row { line, base });
+            if line.uuid.is_present() {
+                transcript.repeats_uuids |= transcript.by_uuid.insert(line.uuid.hash, id as u32).is_some();
+            }
+            if line.version > newest {
+                (newest, transcript.newest) = (line.version, Some(id));
+            }
+            match line.kind {
+                LineKind::Message => transcript.is_subagent_file &= line.is(LineFlags::SIDECHAIN),
+                LineKind::Boundary => boundaries[usize::from(line.is(LineFlags::SIDECHAIN))] = Some(id),
+                LineKind::Pointer if line.mention.is_present() => transcript.pointer = Some(id),
                 _ => {}
             }
         }
@@ -199,42 +201,4 @@ impl<'a> Transcript<'a> {
         rows.reverse();
         Some(rows)
     }
-
-    /// The uuids of the messages that the client really loads, breaks and all.
-    pub fn loaded(&self, live: &Conversation) -> FxHashSet<u64> {
-        let (mut start, mut end) = (0, u32::MAX);
-        for fault in &self.breaks {
-            let depth = self.depths[fault.row].unwrap_or_default();
-            match fault.loss {
-                Loss::Earlier => start = start.max(depth),
-                Loss::Later => end = end.min(depth),
-                Loss::Bridged => {}
-            }
-        }
-        // A line off the path is loaded with the one before it.
-        let mut depth = 0;
-        let is_loaded = |row: &RowId| {
-            depth = self.depths[*row].unwrap_or(depth);
-            (start..end).contains(&depth)
-        };
-        let rows = live.entries.iter().filter_map(|entry| self.row_at(entry.base));
-        rows.filter(is_loaded).map(|row| self.rows[row].line.uuid.hash).collect()
-    }
-}
-
-/// Whether every message that one text of a transcript loads is loaded from another too, unless it was removed.
-pub fn keeps_history(before: (&Document, Text), after: (&Document, Text)) -> bool {
-    let survey = |(document, text): (&Document, Text)| {
-        let mut found = (FxHashSet::default(), FxHashSet::default());
-        super::for_each(document, text, |conversation| {
-            if let Some(transcript) =
-                conversation.transcript.filter(|_| conversation.origin == Origin::Resumed)
-            {
-                found = (transcript.loaded(conversation), transcript.by_uuid.keys().copied().collect());
-            }
-        });
-        found
-    };
-    let ((was_loaded, _), (is_loaded, exists)) = (survey(before), survey(after));
-    was_loaded.iter().all(|uuid| is_loaded.contains(uuid) || !exists.is_empty() && !exists.contains(uuid))
 }

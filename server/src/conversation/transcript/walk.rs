@@ -1,6 +1,7 @@
 //! Choosing the leaf and following parents from it, as the client does, and on past each break.
 
-use std::time::{Duration, SystemTime};
+use std::borrow::Cow;
+use std::time::Duration;
 
 use super::{RowId, Transcript};
 use crate::knowledge::resume::Version;
@@ -37,7 +38,18 @@ pub enum Loss {
     Bridged,
 }
 
+/// What a walk does where the chain is broken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AtBreak {
+    /// Notes it, and goes on from the line that a repair would link to.
+    Mend,
+    /// Goes on only where the client does.
+    Bridge,
+    Stop,
+}
+
 struct Walker<'t, 'a> {
+    at_break: AtBreak,
     transcript: &'t Transcript<'a>,
     visited: Vec<bool>,
     /// From the leaf upwards.
@@ -66,29 +78,51 @@ impl Transcript<'_> {
         (0..self.rows.len()).rfind(|&row| self.rows[row].line.kind != LineKind::Progress && self.is_main(row))
     }
 
-    fn walk_from_leaf(&self) -> (Vec<RowId>, Vec<Break>) {
-        let pointer = self.pointer.map(|pointer| self.rows[pointer].line);
-        let Some(named) =
-            pointer.and_then(|pointer| self.find(pointer.mention)).filter(|&row| self.is_main(row))
-        else {
-            return Walker::run(self, self.last_node());
-        };
-        let last = self.last_node();
-        if pointer.is_some_and(|pointer| pointer.is(LineFlags::EXPLICIT)) && self.pointer > last {
-            return Walker::run(self, Some(named));
-        }
-        // A pointer to a call or a result stands for the whole reply.
+    /// The line that the last pointer names, and whether the client resumes there even if it has descendants.
+    fn pointed_at(&self) -> Option<(RowId, bool)> {
+        let pointer = self.rows[self.pointer?].line;
+        let named = self.find(pointer.mention).filter(|&row| self.is_main(row))?;
+        Some((named, pointer.is(LineFlags::EXPLICIT) && self.pointer > self.last_node()))
+    }
+
+    /// Where a path upwards meets the line that a pointer names. A call or a result stands for its whole reply.
+    fn meets(&self, upwards: &[RowId], named: RowId) -> Option<usize> {
         let reply = self.reply_of(named);
-        let (path, mut breaks) = Walker::run(self, last);
-        let leads_there = |&row: &RowId| row == named || reply.is_some() && reply == self.own_reply(row);
-        let Some(reached) = path.iter().position(leads_there) else { return Walker::run(self, Some(named)) };
+        upwards.iter().position(|&row| row == named || reply.is_some() && reply == self.own_reply(row))
+    }
+
+    fn walk_from_leaf(&self) -> (Vec<RowId>, Vec<Break>) {
+        let from = |leaf| Walker::run(self, leaf, AtBreak::Mend);
+        let named = match self.pointed_at() {
+            None => return from(self.last_node()),
+            Some((named, true)) => return from(Some(named)),
+            Some((named, false)) => named,
+        };
+        let (path, mut breaks) = from(self.last_node());
+        let Some(reached) = self.meets(&path, named) else { return from(Some(named)) };
+        // The client chooses its leaf before it bridges anything.
         let mut below = path[..reached].iter();
         for fault in breaks.iter_mut().take_while(|fault| below.any(|&row| row == fault.row)) {
-            if fault.loss == Loss::Earlier {
-                fault.loss = Loss::Later;
-            }
+            fault.loss = Loss::Later;
         }
         (path, breaks)
+    }
+
+    /// The lines that the client follows as the file stands, from the root to the leaf.
+    pub(super) fn client_path(&self) -> Cow<'_, [RowId]> {
+        if self.breaks.is_empty() {
+            return Cow::Borrowed(&self.path);
+        }
+        let last = self.last_node();
+        let leaf = match self.pointed_at() {
+            Some((named, is_final))
+                if is_final || self.meets(&Walker::run(self, last, AtBreak::Stop).0, named).is_none() =>
+            {
+                Some(named)
+            }
+            _ => last,
+        };
+        Walker::run(self, leaf, AtBreak::Bridge).0.into_iter().rev().collect()
     }
 
     fn own_reply(&self, row: RowId) -> Option<u64> {
@@ -102,16 +136,17 @@ impl Transcript<'_> {
             false => self.own_reply(row).filter(|_| traits.contains(Traits::CALL)),
         }
     }
-
-    fn time_of(&self, row: RowId) -> Option<SystemTime> {
-        humantime::parse_rfc3339(&self.string(row, self.rows[row].line.timestamp)).ok()
-    }
 }
 
 impl<'t, 'a> Walker<'t, 'a> {
-    fn run(transcript: &'t Transcript<'a>, leaf: Option<RowId>) -> (Vec<RowId>, Vec<Break>) {
+    fn run(
+        transcript: &'t Transcript<'a>,
+        leaf: Option<RowId>,
+        at_break: AtBreak,
+    ) -> (Vec<RowId>, Vec<Break>) {
         let rows = &transcript.rows;
         let mut walker = Walker {
+            at_break,
             transcript,
             visited: vec![false; rows.len()],
             path: Vec::with_capacity(rows.len()),
@@ -147,6 +182,12 @@ impl<'t, 'a> Walker<'t, 'a> {
             None if line.is(LineFlags::FIRST_PROMPT) => return None,
             None => (Cause::Null, None),
         };
+        let bridge = if matches!(cause, Cause::Null | Cause::Cycle) { None } else { self.bridge(row) };
+        match self.at_break {
+            AtBreak::Mend => {}
+            AtBreak::Bridge => return bridge,
+            AtBreak::Stop => return None,
+        }
         let known = known.filter(|&parent| !self.visited[parent] && transcript.is_main(parent));
 
         let predecessor = known.or_else(|| self.previous_node(row))?;
@@ -156,11 +197,10 @@ impl<'t, 'a> Walker<'t, 'a> {
         {
             return None;
         }
-        let is_bridged = !matches!(cause, Cause::Null | Cause::Cycle) && self.is_bridged(row);
         self.breaks.push(Break {
             row,
             cause,
-            loss: if is_bridged { Loss::Bridged } else { Loss::Earlier },
+            loss: if bridge.is_some() { Loss::Bridged } else { Loss::Earlier },
             predecessor,
         });
         Some(predecessor)
@@ -175,7 +215,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             .checked_sub(1)?;
         let torn = transcript.torn[index];
         let is_next = || {
-            self.previous_node(row).is_none_or(|previous| transcript.rows[previous].base < torn.span.start)
+            self.previous_node(row).is_none_or(|previous| transcript.rows[previous].base <= torn.span.start)
         };
         let names_it = || {
             transcript
@@ -183,7 +223,9 @@ impl<'t, 'a> Walker<'t, 'a> {
                 .slice(torn.span)
                 .contains(&transcript.string(row, transcript.rows[row].line.parent.span))
         };
-        (is_next() || names_it()).then(|| (Cause::Torn(index), transcript.find(torn.broken.parent)))
+        // Behind a whole record, the parent that can be read is that record's.
+        let parent = if torn.broken.opening.is_some() { None } else { transcript.find(torn.broken.parent) };
+        (is_next() || names_it()).then(|| (Cause::Torn(index), parent))
     }
 
     fn previous_node(&self, row: RowId) -> Option<RowId> {
@@ -195,16 +237,19 @@ impl<'t, 'a> Walker<'t, 'a> {
         (0..row).rfind(is_candidate)
     }
 
-    fn is_bridged(&self, row: RowId) -> bool {
+    /// The line that the client takes for a missing parent: the nearest in time that is no newer.
+    fn bridge(&self, row: RowId) -> Option<RowId> {
         let transcript = self.transcript;
-        let gap = || {
-            Some(
-                transcript
-                    .time_of(row)?
-                    .duration_since(transcript.time_of(self.previous_node(row)?)?)
-                    .unwrap_or_default(),
-            )
-        };
-        transcript.client() >= Version::MENDS && gap().is_some_and(|gap| gap <= BRIDGE)
+        let time = transcript.rows[row].line.time.filter(|_| transcript.client() >= Version::MENDS)?;
+        let by_time = transcript.by_time.get_or_init(|| {
+            let nodes = (0..transcript.rows.len()).filter(|&row| transcript.is_main(row));
+            let mut timed: Vec<_> =
+                nodes.filter_map(|row| Some((transcript.rows[row].line.time?, row))).collect();
+            timed.sort();
+            timed
+        });
+        let no_newer = &by_time[..by_time.partition_point(|&(other, _)| other <= time)];
+        let recent = no_newer.iter().rev().take_while(|&&(other, _)| other + BRIDGE >= time);
+        recent.map(|&(_, row)| row).find(|&row| !self.visited[row])
     }
 }

@@ -21,13 +21,19 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
         let finding =
             syntax::syntax_error(torn.broken.error.span.shifted(torn.span.start), &torn.broken.error, true);
         let salvage = salvage(torn, &line);
+        let is_partly_loaded = transcript
+            .row_at(torn.span.start)
+            .is_some_and(|row| transcript.rows[row].base == torn.span.start);
+        let skipped = if is_partly_loaded { "the rest of this line" } else { "this line" };
         let cost = breaks.iter().map(|fault| toll.effect(fault)).max_by_key(|(severity, _)| *severity);
         let (severity, effect) = match cost {
             _ if torn.broken.error.problem == Problem::TooDeep => {
                 found.push(finding);
                 continue;
             }
-            Some((Severity::Error, loss)) => (Severity::Error, format!("The line is skipped. {loss}")),
+            Some((Severity::Error, loss)) => {
+                (Severity::Error, format!("Claude Code skips {skipped}. {loss}"))
+            }
             _ if salvage.is_none() && !line.ends_with('\n') => {
                 found.push(
                     finding
@@ -36,7 +42,7 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
                 );
                 continue;
             }
-            _ => (Severity::Warning, "Claude Code skips this line, and whatever it held.".to_owned()),
+            _ => (Severity::Warning, format!("Claude Code skips {skipped}, and whatever that held.")),
         };
         let fix = salvage.unwrap_or_else(|| {
             let fragment = line.trim_end_matches(['\r', '\n']);
@@ -57,21 +63,21 @@ fn salvage(torn: &TornRow, line: &str) -> Option<Fix> {
     if padding > 0 {
         return Some(Fix::safe("Remove the NUL bytes", [Op::Rewrite(at(0..padding), String::new())]));
     }
-    let splits = match torn.broken.error.problem {
-        Problem::Trailing => record_starts(line),
-        _ => last_record_start(line).into_iter().collect(),
-    };
+    let mut splits = record_starts(line);
+    if splits.is_empty() {
+        splits.extend(last_record_start(line));
+    }
     let ops: Vec<_> = splits.into_iter().map(|start| Op::BreakLine(at(start..start))).collect();
     (!ops.is_empty()).then(|| Fix::safe("Give each record a line of its own", ops))
 }
 
-/// Where each record after the first starts, in a line that opens with a whole one.
+/// Where something follows each of the whole records that a line opens with.
 fn record_starts(line: &str) -> Vec<usize> {
     let bytes = line.as_bytes();
     let next = |&start: &usize| {
-        let end = skim::value_end(bytes, start)?;
-        Some(end + bytes[end..].iter().take_while(|byte| byte.is_ascii_whitespace()).count())
-            .filter(|&at| matches!(bytes.get(at), Some(b'{' | b'\0')))
+        let end = skim::value_end(bytes, start).filter(|_| bytes[start] == b'{')?;
+        let rest = bytes[end..].trim_ascii_start();
+        (!rest.is_empty() && Tree::parse(&line[start..end]).error.is_none()).then(|| bytes.len() - rest.len())
     };
     std::iter::successors(skim::root_start(line), next).skip(1).collect()
 }
