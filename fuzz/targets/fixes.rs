@@ -1,17 +1,17 @@
-//! Fixes come to an end, and never break the JSON.
+//! Fixes come to an end, and none is refused for breaking the JSON or losing content.
 #![no_main]
 
-use turnlint::document::Format;
 use turnlint::finding::Grade;
-use turnlint::fix::fix_all;
+use turnlint::fix::{Refusal, fix_all};
+use turnlint::text::Text;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (options, text) = turnlint_fuzz::file(input);
-    let (document, findings) = turnlint_fuzz::check(text, options);
+    let (document, _) = turnlint_fuzz::check(text, options);
     for grade in [Grade::Safe, Grade::Unsafe] {
-        // A repair that would lose history is meant to be refused.
-        if let Err(refusal) = fix_all(&document, text, &findings, grade) {
-            assert_eq!(document.format(), Some(Format::Transcript), "{refusal}");
+        for fix in fix_all(&document, Text::Str(text), grade).iter().flat_map(|fixed| &fixed.refused) {
+            let is_bug = matches!(fix.why, Refusal::Endless | Refusal::BreaksSyntax | Refusal::LosesContent);
+            assert!(!is_bug, "{}: {}", fix.title, fix.why);
         }
     }
 });

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::edit::Op;
+use crate::json::Node;
 use crate::rules::Rule;
 use crate::text::Span;
 
@@ -111,7 +112,11 @@ impl Finding {
         finding.span = to(finding.span);
         finding.related.iter_mut().for_each(|related| related.span = to(related.span));
         for fix in &mut finding.fixes {
-            Arc::make_mut(fix).ops.iter_mut().for_each(|op| op.relocate(&to));
+            let fix = Arc::make_mut(fix);
+            fix.ops.iter_mut().for_each(|op| op.relocate(&to));
+            if let Drops::Values(spans) = &mut fix.drops {
+                spans.iter_mut().for_each(|span| *span = to(*span));
+            }
         }
         finding
     }
@@ -132,11 +137,45 @@ pub struct Fix {
     pub title: String,
     pub grade: Grade,
     pub ops: Vec<Op>,
+    pub drops: Drops,
+}
+
+/// What a fix means to lose. One that loses anything else is refused.
+#[derive(Clone, Debug)]
+pub enum Drops {
+    Nothing,
+    Values(Vec<Span>),
+    /// The branch of a transcript that resumes.
+    Branch,
+}
+
+impl Drops {
+    pub fn spans(&self) -> &[Span] {
+        if let Drops::Values(spans) = self { spans } else { &[] }
+    }
 }
 
 impl Fix {
     pub fn new(grade: Grade, title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
-        Fix { title: title.into(), grade, ops: ops.into_iter().collect() }
+        Fix { title: title.into(), grade, ops: ops.into_iter().collect(), drops: Drops::Nothing }
+    }
+
+    /// Removes a value with all that it holds.
+    pub fn removing(title: impl Into<String>, value: Node) -> Fix {
+        Fix::risky(title, [Op::remove(value)]).dropping([value.span()])
+    }
+
+    /// Declares that the content of these values goes, which the title must say. Such a fix is never safe.
+    pub fn dropping(self, spans: impl IntoIterator<Item = Span>) -> Fix {
+        Fix { drops: Drops::Values(spans.into_iter().collect()), ..self }.at_least(Grade::Unsafe)
+    }
+
+    pub fn switching_branch(self) -> Fix {
+        Fix { drops: Drops::Branch, ..self }.at_least(Grade::Choice)
+    }
+
+    pub fn at_least(self, grade: Grade) -> Fix {
+        Fix { grade: self.grade.max(grade), ..self }
     }
 
     pub fn safe(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {

@@ -9,7 +9,7 @@ use crate::document::{Body, Document, Format};
 use crate::finding::{Finding, Grade, Severity, When};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
-use crate::options::ApiVersion;
+use crate::options::{ApiVersion, Options};
 use crate::recording;
 use crate::rules;
 use crate::summary::{Flags, Traits};
@@ -17,6 +17,21 @@ use crate::text::{Span, Text};
 
 /// The findings in order of position, or `None` if the document is none of ours.
 pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
+    Some(at_chosen_levels(with_every_rule(document, text)?, document.options()))
+}
+
+/// Drops the findings of rules that are off, and gives the others the level that the settings ask for.
+pub fn at_chosen_levels(mut found: Vec<Finding>, options: &Options) -> Vec<Finding> {
+    found.retain(|finding| options.runs(finding.rule.code));
+    for finding in found.iter_mut().filter(|finding| finding.variant != recording::EXPECTED) {
+        if let Some(&Some(level)) = options.levels.get(finding.rule.code) {
+            finding.severity = level;
+        }
+    }
+    found
+}
+
+pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> {
     let format = document.format()?;
     // A transcript's own rules report its bad lines, with what each costs.
     let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
@@ -39,18 +54,9 @@ pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
         found.iter_mut().for_each(|finding| finding.fixes.clear());
         rules::streams::check(document, &mut found);
     }
-    found.retain_mut(|finding| {
-        if finding.severity == Severity::Error {
-            finding.effect.get_or_insert(finding.rule.effect.into());
-        }
-        let level =
-            document.options().levels.get(finding.rule.code).copied().unwrap_or(Some(finding.severity));
-        level
-            .map(|level| {
-                finding.severity = if finding.variant == recording::EXPECTED { Severity::Hint } else { level }
-            })
-            .is_some()
-    });
+    for finding in found.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        finding.effect.get_or_insert(finding.rule.effect.into());
+    }
     found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     found.dedup_by_key(|finding| (finding.span.start, finding.rule.code));
     Some(found)

@@ -23,6 +23,12 @@ pub struct Options {
     pub levels: BTreeMap<&'static str, Option<Severity>>,
 }
 
+impl Options {
+    pub fn runs(&self, code: &str) -> bool {
+        self.levels.get(code) != Some(&None)
+    }
+}
+
 /// What the file's extension says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {

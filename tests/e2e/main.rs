@@ -23,3 +23,4 @@ mod support;
 mod tasks;
 mod tool_entries;
 mod transcripts;
+mod vetting;

@@ -120,7 +120,13 @@ fn any_jumble_of_blocks_is_mended_without_losing_output() {
         messages.push(prompt("Well?"));
         let linted = Linted::new(&pretty(&request(messages)), options("a.json", ""));
         assert_eq!(outputs(&linted.mended_text()), outputs(&linted.text), "seed {seed}");
-        assert_eq!(outputs(&linted.fixed(Grade::Safe).text), outputs(&linted.text), "seed {seed}");
+        // A safe fix is held back if it would lay bare an error that only an unsafe one can mend.
+        let (safe, refusals) = linted.fixed_despite_refusals(Grade::Safe);
+        assert!(
+            refusals.iter().all(|refusal| refusal.contains("would lead to")),
+            "seed {seed}: {refusals:?}"
+        );
+        assert_eq!(outputs(&safe.text), outputs(&linted.text), "seed {seed}");
     }
 }
 

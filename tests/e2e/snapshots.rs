@@ -21,10 +21,8 @@ fn report_and_fixes(rule: &Rule) -> String {
     project.write(example.file, &bad);
     let mut printed = project.run(&["check", example.file]).stdout;
     let linted = Linted::new(&bad, options(example.file, example.settings));
-    for fix in
-        linted.findings.iter().filter(|finding| finding.rule == rule).flat_map(|finding| &finding.fixes)
-    {
-        let after = linted.after(fix);
+    let findings = linted.findings.iter().filter(|finding| finding.rule == rule);
+    for (fix, after) in findings.flat_map(|finding| linted.offers(finding)) {
         let diff = TextDiff::from_lines(&bad, &after);
         printed +=
             &format!("\n{:?} fix: {}\n{}", fix.grade, fix.title, diff.unified_diff().context_radius(0));

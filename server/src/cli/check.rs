@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::diagnostic::{self, Diagnostic};
+use super::diagnostic::{self, Diagnostic, Position};
 use super::file::Source;
 use super::report::{OutputFormat, Report, backup_note};
 use super::walk::{self, Input};
@@ -17,7 +17,7 @@ use super::{Status, complain, print, progress, tell, write};
 use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
-use crate::fix::{Fixed, fix_all};
+use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::lint;
 use crate::options::Options;
 use crate::settings::Cache;
@@ -76,6 +76,8 @@ struct Outcome {
     /// A diff, or the fixed text of standard input.
     output: String,
     backup: Option<PathBuf>,
+    /// What was left undone, without being a failure.
+    notes: Vec<String>,
     failure: Option<String>,
 }
 
@@ -109,6 +111,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         print(&(report.render(format)? + &report.summary() + "\n"))?;
     } else {
         print(&report.render(format)?)?;
+        report.notes.iter().for_each(|note| tell(note));
         report.backups.iter().for_each(|backup| tell(&backup_note(backup)));
     }
     report.failures.dedup();
@@ -164,6 +167,7 @@ impl<'a> Run<'a> {
             report.diagnostics.extend(outcome.diagnostics);
             report.mended += outcome.mended;
             report.backups.extend(outcome.backup);
+            report.notes.extend(outcome.notes);
             report.failures.extend(outcome.failure);
             *output += &outcome.output;
         }
@@ -225,7 +229,7 @@ impl<'a> Run<'a> {
         let detail = self.arguments.output_format.detail();
         outcome.diagnostics = match &fixed {
             Ok(Some(fixed)) => {
-                diagnostic::describe(&name, &fixed.document, &fixed.text, &fixed.findings, detail)
+                diagnostic::describe(&name, fixed.document(), &fixed.text().whole(), &fixed.findings, detail)
             }
             _ => diagnostic::describe(&name, &document, &text, &findings, detail),
         };
@@ -240,21 +244,26 @@ impl<'a> Run<'a> {
         Ok(outcome)
     }
 
-    /// The file as it now is, if that differs from how it was read.
-    fn fix(
+    /// The file as it now is, if fixes were tried on it.
+    fn fix<'t>(
         &self,
         input: &Input,
-        (source, text): (&Source, &Cow<str>),
-        document: &Document,
+        (source, text): (&Source, &'t Cow<str>),
+        document: &'t Document,
         findings: &[Finding],
         outcome: &mut Outcome,
-    ) -> Result<Option<Fixed>> {
+    ) -> Result<Option<Fixed<'t>>> {
         let Arguments { fix, diff, unsafe_fixes, .. } = *self.arguments;
-        if !fix && !diff {
+        let most = if unsafe_fixes { Grade::Unsafe } else { Grade::Safe };
+        if !fix && !diff || !findings.iter().flat_map(|finding| &finding.fixes).any(|fix| fix.grade <= most) {
             return Ok(None);
         }
-        let most = if unsafe_fixes { Grade::Unsafe } else { Grade::Safe };
-        let Some(fixed) = fix_all(document, text, findings, most)? else { return Ok(None) };
+        let Some(fixed) = fix_all(document, Text::Str(text), most) else { return Ok(None) };
+        let new_text = fixed.text().whole();
+        outcome.notes = refusal_notes(&input.shown.to_string_lossy(), &new_text, &fixed.refused);
+        if !fixed.is_changed() {
+            return Ok(Some(fixed));
+        }
         ensure!(
             matches!(text, Cow::Borrowed(_)),
             "it is not valid UTF-8, and rewriting it would change other bytes"
@@ -268,20 +277,29 @@ impl<'a> Run<'a> {
                     secrets::mask_tokens(text)
                 }
             };
-            outcome.output = unified_diff(&input.shown.to_string_lossy(), &mask(text), &mask(&fixed.text));
+            outcome.output = unified_diff(&input.shown.to_string_lossy(), &mask(text), &mask(&new_text));
             return Ok(None);
         }
         match &source.metadata {
             // Transcripts are not under version control.
             Some(seen) if document.format() == Some(Format::Transcript) => {
-                outcome.backup = Some(write::replace_with_backup(&input.shown, text, &fixed.text, seen)?);
+                outcome.backup = Some(write::replace_with_backup(&input.shown, text, &new_text, seen)?);
             }
-            Some(seen) => write::replace(&input.shown, &fixed.text, seen)?,
-            None => outcome.output.clone_from(&fixed.text),
+            Some(seen) => write::replace(&input.shown, &new_text, seen)?,
+            None => outcome.output = new_text.into_owned(),
         }
         outcome.mended = fixed.mended;
         Ok(Some(fixed))
     }
+}
+
+fn refusal_notes(file: &str, text: &str, refused: &[Refused]) -> Vec<String> {
+    let positions = diagnostic::positions(text, refused.iter().map(|fix| fix.span.start).collect());
+    let note = |Refused { span, title, why }: &Refused| {
+        let Position { line, column } = positions[&span.start];
+        format!("{}:{line}:{column}: \"{title}\" was not applied, since {why}.", inert(file))
+    };
+    refused.iter().map(note).collect()
 }
 
 fn unified_diff(name: &str, old: &str, new: &str) -> String {

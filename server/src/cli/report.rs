@@ -38,6 +38,9 @@ pub struct Report {
     pub mended: usize,
     #[serde(skip)]
     pub backups: Vec<PathBuf>,
+    /// What was left undone, without being a failure.
+    #[serde(skip)]
+    pub notes: Vec<String>,
     /// Why some of the job was not done.
     #[serde(skip)]
     pub failures: Vec<String>,
@@ -94,7 +97,8 @@ impl Report {
     }
 
     pub fn summary(&self) -> String {
-        let mut summary = format!("Checked {}, skipped {}", count(self.checked, "file"), self.skipped);
+        let mut summary: String = self.notes.iter().flat_map(|note| [note, "\n"]).collect();
+        summary += &format!("Checked {}, skipped {}", count(self.checked, "file"), self.skipped);
         let totals = [Severity::Error, Severity::Warning, Severity::Hint]
             .map(|severity| (self.total(severity), severity));
         let totals: Vec<_> = totals

@@ -4,7 +4,7 @@ use super::pairing::Verdict;
 use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::edit::{Op, Piece};
-use crate::finding::Grade;
+use crate::finding::{Fix, Grade};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::summary::{Flags, Form, Traits};
 use crate::text::Span;
@@ -22,6 +22,11 @@ impl Conversation<'_> {
             }
         }
         ops
+    }
+
+    /// A fix that takes blocks, given in order, out of the conversation for good.
+    pub fn drop_blocks(&self, grade: Grade, title: &str, blocks: &[Located]) -> Fix {
+        Fix::new(grade, title, self.remove_blocks(blocks)).dropping(blocks.iter().map(|block| block.span()))
     }
 
     pub fn remove_message(&self, entry: Entry) -> Vec<Op> {

@@ -17,7 +17,7 @@ use crate::text::{Span, Text};
 /// The root keys whose list is cut up, by precedence.
 const KEYS: [&str; 2] = ["messages", "requests"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shell {
     /// `None` when the root is the list.
     pub key: Option<&'static str>,

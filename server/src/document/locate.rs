@@ -63,6 +63,37 @@ impl Document {
         tiles.map(|index| (self.tiles.span_of(index).start, self.tiles.unit(index)))
     }
 
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        (0..self.tiles.count()).map(Place::Tile).chain(self.shell().map(|_| Place::Shell))
+    }
+
+    /// The units that start in a span of whole units.
+    pub fn places_within(&self, span: Span) -> impl Iterator<Item = Place> {
+        let tiles = self.tiles.index_at(span.start)..=self.tiles.index_at(span.end);
+        tiles.filter(move |&index| self.tiles.span_of(index).start < span.end).map(Place::Tile)
+    }
+
+    /// The whole units that an edit of `span` can change: the one before takes over what is left between items.
+    /// `None` if the span is not among the units, but in the text around a list.
+    pub fn units_around(&self, span: Span) -> Option<Span> {
+        let tiles = self.tiles.index_at(span.start).saturating_sub(1)..self.tiles.index_at(span.end) + 1;
+        self.tiles.extent().contains(span).then(|| self.tiles.span(tiles))
+    }
+
+    pub fn crosses_list(&self, span: Span) -> bool {
+        let list = self.tiles.extent();
+        span.start < list.end && list.start < span.end
+    }
+
+    /// The part of a broken unit that no reader takes for a value.
+    pub fn unread(&self, unit: &Parsed) -> Option<Span> {
+        let Place::Tile(index) = unit.place else { return None };
+        let Body::Broken(_) = self.tiles.unit(index).body else { return None };
+        let read = unit.tree.root().filter(|_| unit.tree.has_whole_root()).map_or(0, |root| root.span().end);
+        let whole = self.tiles.span_of(index);
+        Some(Span::new(whole.start + read, whole.end))
+    }
+
     pub fn parse<'a>(&self, place: Place, text: Text<'a>) -> Parsed<'a> {
         let (frame, tree) = match place {
             Place::Shell => (Frame::around(self.tiles.extent()), Tree::parse(Shell::text(&self.tiles, text))),

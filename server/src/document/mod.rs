@@ -1,5 +1,6 @@
 //! A document as units that are read one by one, so that an edit costs only the units it touches.
 
+mod extensions;
 mod format;
 mod lines;
 mod list;
@@ -24,7 +25,7 @@ use crate::text::{Frame, Span, Text};
 /// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.
 const MOST_RUNS: usize = 64;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Document {
     options: Arc<Options>,
     layout: Layout,
@@ -33,7 +34,7 @@ pub struct Document {
     is_edited: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Layout {
     /// One unit, read again after every edit.
     Whole,
@@ -106,6 +107,28 @@ impl Document {
             self.format =
                 if self.is_lines() { self.format.or(earlier_format) } else { earlier_format.or(self.format) };
         }
+    }
+
+    /// This document after edits, given from the last to the first, which made it `text`. It keeps its format,
+    /// since an edit can remove the last sign that a history is ours.
+    pub fn edited_copy(&self, edits: impl ExactSizeIterator<Item = (Span, u32)>, text: Text) -> Document {
+        let mut copy;
+        if edits.len() > MOST_RUNS || matches!(self.layout, Layout::Whole) {
+            copy = Document::read(&text.whole(), Arc::clone(&self.options));
+        } else {
+            copy = self.clone();
+            edits.for_each(|(old, new_len)| copy.edit(old, new_len));
+            copy.refresh(text);
+        }
+        if copy.is_laid_out_like(self) {
+            copy.format = self.format;
+        }
+        copy
+    }
+
+    pub fn is_laid_out_like(&self, other: &Document) -> bool {
+        let key = |document: &Document| document.shell().map(|shell| shell.key);
+        self.is_lines() == other.is_lines() && key(self) == key(other)
     }
 
     fn mend_tiles(&mut self, text: Text) -> Mending {

@@ -19,7 +19,7 @@ impl State {
 }
 
 /// Offsets and states are kept apart from the units, so that a keystroke sweeps through little memory.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tiles {
     starts: Vec<u32>,
     states: Vec<State>,

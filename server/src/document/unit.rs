@@ -12,14 +12,14 @@ use crate::rules::{self, Setting};
 use crate::summary::{Event, Forms, Head, Line, Message, Traits, Word};
 use crate::text::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unit {
     /// The JSON value, without the comma and whitespace that follow it.
     pub value: Span,
     pub body: Body,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Body {
     Blank,
     /// Valid JSON that is none of ours.
@@ -33,7 +33,7 @@ pub enum Body {
     Checked(Vec<Finding>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Broken {
     pub error: SyntaxError,
     pub stand_in: Message,
@@ -46,7 +46,7 @@ pub struct Broken {
 }
 
 /// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub head: Head,
     pub messages: Vec<Message>,

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, Style};
-use super::{Op, Piece, Splice};
+use super::{Edit, Op, Piece, Splice};
 use crate::document::{Document, Parsed, Place, Surroundings};
 use crate::finding::Fix;
-use crate::json::{self, skim};
+use crate::json::{self, Kind, Tree, skim};
 use crate::text::{Span, Text};
 
 pub struct Editor<'a> {
@@ -36,8 +36,8 @@ impl<'a> Editor<'a> {
         self.document.pointer(&self.unit_at(offset), offset)
     }
 
-    /// The splices of a fix, in order, or `None` if the text around it is too broken to edit.
-    pub fn splices(&self, fix: &Fix) -> Option<Vec<Splice>> {
+    /// `None` if the text around the fix is too broken to edit.
+    pub fn edit(&self, fix: &Fix) -> Option<Edit> {
         let mut moved = Vec::new();
         let mut removed = Vec::new();
         for op in &fix.ops {
@@ -63,7 +63,42 @@ impl<'a> Editor<'a> {
             });
         }
         splices.sort_by_key(|splice| splice.span);
-        splices.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start).then_some(splices)
+        if splices.windows(2).any(|pair| pair[0].span.end > pair[1].span.start) {
+            return None;
+        }
+        let new_keys = fix.ops.iter().filter_map(|op| self.new_keys(op)).flatten().collect();
+        Some(Edit { splices, copied: moved, new_keys })
+    }
+
+    fn new_keys(&self, op: &Op) -> Option<Vec<(u32, String)>> {
+        let unit = self.unit_at(op.target().start);
+        let node = unit.node_at(op.target().start)?;
+        let (object, keys) = match op {
+            Op::Rewrite(_, key) if node.kind() == Kind::Key => (node.parent()?, vec![Tree::string(key)]),
+            Op::Append(_, pieces) => (node, self.keys_in(pieces)),
+            Op::Replace(_, pieces) | Op::Before(_, pieces) | Op::After(_, pieces) => {
+                (node.parent()?, self.keys_in(pieces))
+            }
+            Op::Rewrite(..) | Op::BreakLine(_) | Op::Remove(_) => return None,
+        };
+        let start = unit.frame.to_document(object.span()).start;
+        Some(keys.into_iter().map(|key| (start, key)).collect())
+    }
+
+    fn keys_in(&self, pieces: &[Piece]) -> Vec<String> {
+        let mut keys = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Member(key, _) => keys.push(key.clone()),
+                Piece::Contents(container) => {
+                    let unit = self.unit_at(container.start);
+                    let members = unit.node_at(container.start).into_iter().flat_map(json::Node::members);
+                    keys.extend(members.map(|(key, _)| key.to_owned()));
+                }
+                _ => {}
+            }
+        }
+        keys
     }
 
     fn unit_at(&self, offset: u32) -> Rc<Parsed<'a>> {
@@ -130,21 +165,15 @@ impl<'a> Editor<'a> {
         })
     }
 
-    /// The splice takes in the closing bracket, so that two fixes cannot add one key twice in one pass.
     fn appendix(&self, container: Span, pieces: &[Piece]) -> Option<Splice> {
         let unit = self.unit_at(container.start);
-        let (start, new) = match unit.node_at(container.start)?.children().last() {
-            Some(last) => {
-                let splice = self.insertion(unit.frame.to_document(last.span()), pieces, false)?;
-                (splice.span.start, splice.text)
-            }
-            None => {
-                let items = self.render_all(pieces, Spot { indent: None, expand: false });
-                (container.start + 1, items.join(&self.style.separator(None)))
-            }
-        };
-        let span = Span::new(start, container.end);
-        Some(Splice { span, text: new + &self.text.slice(span) })
+        if let Some(last) = unit.node_at(container.start)?.last_child() {
+            return self.insertion(unit.frame.to_document(last.span()), pieces, false);
+        }
+        // The splice takes in the closing bracket, since a second one here would need a comma.
+        let items = self.render_all(pieces, Spot { indent: None, expand: false });
+        let span = Span::new(container.start + 1, container.end);
+        Some(Splice { span, text: items.join(&self.style.separator(None)) + &self.text.slice(span) })
     }
 
     /// An item goes with the comma after it, or with the one before it when nothing that stays follows.

@@ -4,6 +4,7 @@ mod editor;
 mod style;
 
 pub use editor::Editor;
+use ropey::Rope;
 
 use crate::json::{self, Node};
 use crate::text::Span;
@@ -139,6 +140,29 @@ impl Piece {
 pub struct Splice {
     pub span: Span,
     pub text: String,
+}
+
+/// A fix as text, with what it needs to be left alone by others that are applied with it.
+pub struct Edit {
+    /// In order.
+    pub splices: Vec<Splice>,
+    /// The text that it repeats elsewhere.
+    pub copied: Vec<Span>,
+    /// The keys that it brings into an object, each with where that object starts.
+    pub new_keys: Vec<(u32, String)>,
+}
+
+/// How much longer splices make a text. It wraps, so that adding it also shortens.
+pub fn growth(splices: &[Splice]) -> u32 {
+    splices
+        .iter()
+        .fold(0, |sum, splice| sum.wrapping_add(splice.text.len() as u32).wrapping_sub(splice.span.len()))
+}
+
+pub fn replace(rope: &mut Rope, old: Span, new: &str) {
+    let start = rope.byte_to_char(old.start as usize);
+    rope.remove(start..rope.byte_to_char(old.end as usize));
+    rope.insert(start, new);
 }
 
 /// Applies splices that are in order and do not overlap.

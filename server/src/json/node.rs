@@ -151,6 +151,10 @@ impl<'t> Node<'t> {
         self.items().chain(self.values_of(Kind::Object))
     }
 
+    pub fn last_child(self) -> Option<Node<'t>> {
+        self.at(self.slot().after - 1).ancestors().find(|node| node.slot().parent == self.index)
+    }
+
     /// This node and every key and value within it.
     pub fn descendants(self) -> impl Iterator<Item = Node<'t>> {
         (self.index..self.slot().after).map(move |index| self.at(index))

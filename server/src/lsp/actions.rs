@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, Command, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Position, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+    CodeAction, CodeActionDisabled, CodeActionKind, Command, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
-use super::buffer::{Buffer, difference};
+use super::buffer::Buffer;
+use super::capabilities::Abilities;
 use super::diagnostics;
-use crate::document::{Document, Format};
-use crate::edit::{self, Editor, Splice};
+use crate::edit::Splice;
 use crate::finding::{Finding, Grade};
-use crate::fix;
-use crate::rules::transcripts::chain::UNLOADED_MESSAGES;
-use crate::text::{Span, Text};
+use crate::fix::{self, Fixed, Fixer};
+use crate::text::Span;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 
@@ -36,15 +35,18 @@ pub const EAGER_FIX_ALL_BYTES: u32 = 64 << 10;
 pub struct Target<'a> {
     pub uri: &'a Url,
     pub buffer: &'a Buffer,
-    /// Whether the client can refuse an edit that was made for an older version.
-    pub checks_versions: bool,
+    pub abilities: Abilities,
 }
 
 impl Target<'_> {
+    fn repair(self, title: String, splices: Vec<Splice>) -> CodeAction {
+        CodeAction { title, edit: Some(self.edit(splices)), ..CodeAction::default() }
+    }
+
     pub fn edit(self, splices: Vec<Splice>) -> WorkspaceEdit {
         let edits =
             splices.into_iter().map(|splice| TextEdit::new(self.buffer.range(splice.span), splice.text));
-        if !self.checks_versions {
+        if !self.abilities.checks_versions {
             return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
         }
         let text_document =
@@ -72,38 +74,36 @@ pub fn findings_near(buffer: &Buffer, range: Range) -> Vec<&Finding> {
 }
 
 pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
-    let Target { uri, buffer, .. } = target;
-    let Some(document) = buffer.document().filter(|_| !findings.is_empty()) else { return Vec::new() };
-    let editor = Editor::new(document, buffer.text());
+    let Target { uri, buffer, abilities } = target;
+    if findings.iter().all(|finding| finding.fixes.is_empty()) {
+        return Vec::new();
+    }
+    let Some(fixer) = buffer.document().and_then(|document| Fixer::new(document, buffer.text())) else {
+        return Vec::new();
+    };
     let mut offered = FxHashSet::default();
     let mut actions = Vec::new();
     for finding in findings {
         for (rank, fix) in
-            finding.fixes.iter().enumerate().filter(|(_, fix)| offered.insert(Arc::as_ptr(fix)))
+            fixer.fixes_of(finding).iter().enumerate().filter(|(_, fix)| offered.insert(Arc::as_ptr(fix)))
         {
-            // Switching branches is the one repair that is meant to unload something.
-            let must_keep_history =
-                document.format() == Some(Format::Transcript) && *finding.rule != UNLOADED_MESSAGES;
-            let splices = editor
-                .splices(fix)
-                .filter(|splices| !must_keep_history || passes_trial(document, buffer, splices));
-            actions.extend(splices.map(|splices| CodeAction {
-                title: fix.title.clone(),
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![diagnostics::one(uri, buffer, finding)]),
-                edit: Some(target.edit(splices)),
-                is_preferred: Some(rank == 0 && fix.grade != Grade::Choice),
-                ..CodeAction::default()
-            }));
+            let action = match fixer.offer(fix) {
+                Ok(offer) => CodeAction {
+                    is_preferred: Some(rank == 0 && offer.grade != Grade::Choice),
+                    ..target.repair(offer.title, offer.splices)
+                },
+                Err(why) if abilities.shows_disabled_actions => CodeAction {
+                    title: fix.title.clone(),
+                    disabled: Some(CodeActionDisabled { reason: format!("Not offered, since {why}.") }),
+                    ..CodeAction::default()
+                },
+                Err(_) => continue,
+            };
+            let diagnostics = Some(vec![diagnostics::one(uri, buffer, finding)]);
+            actions.push(CodeAction { kind: Some(CodeActionKind::QUICKFIX), diagnostics, ..action });
         }
     }
     actions
-}
-
-fn passes_trial(document: &Document, buffer: &Buffer, splices: &[Splice]) -> bool {
-    let text = edit::apply(&buffer.text().whole(), splices);
-    let after = Document::read(&text, Arc::clone(document.options()));
-    fix::verify((document, buffer.text()), (&after, Text::Str(&text))).is_ok()
 }
 
 /// Fixtures are often broken on purpose.
@@ -130,16 +130,9 @@ pub fn ignores(Target { uri, buffer, .. }: Target, findings: &[&Finding]) -> Vec
 pub fn fix_all(target: Target) -> Option<CodeAction> {
     let buffer = target.buffer;
     buffer.findings.iter().flat_map(|finding| &finding.fixes).find(|fix| fix.grade == Grade::Safe)?;
-    let text = buffer.text().whole();
-    let fixed = fix::fix_all(buffer.document()?, &text, &buffer.findings, Grade::Safe).ok()??;
-    let splices = fixed.splices.unwrap_or_else(|| {
-        let (span, new) = difference(&text, &fixed.text);
-        vec![Splice { span, text: new.to_owned() }]
-    });
+    let fixed = fix::fix_all(buffer.document()?, buffer.text(), Grade::Safe).filter(Fixed::is_changed)?;
     Some(CodeAction {
-        title: "Apply all safe turnlint fixes".to_owned(),
         kind: Some(FIX_ALL),
-        edit: Some(target.edit(splices)),
-        ..CodeAction::default()
+        ..target.repair("Apply all safe turnlint fixes".to_owned(), fixed.splices())
     })
 }

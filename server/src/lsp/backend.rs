@@ -107,8 +107,8 @@ impl Backend {
 
     /// Answers a request about an open document; about any other, the answer is null.
     fn answer<T>(&self, uri: &Url, answer: impl FnOnce(Target) -> Option<T>) -> Result<Option<T>> {
-        let checks_versions = self.abilities().checks_versions;
-        Ok(self.buffers.get(uri).and_then(|buffer| answer(Target { uri, buffer: &buffer, checks_versions })))
+        let abilities = self.abilities();
+        Ok(self.buffers.get(uri).and_then(|buffer| answer(Target { uri, buffer: &buffer, abilities })))
     }
 }
 

@@ -7,6 +7,7 @@ use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
 use crate::document::Document;
+use crate::edit;
 use crate::finding::Finding;
 use crate::options::Options;
 use crate::text::{Span, Text, WORTH_THREADS};
@@ -60,9 +61,7 @@ impl Buffer {
             Some(range) => (self.span(range), change.text.as_str()),
             None => difference(&self.text().whole(), &change.text),
         };
-        let start = self.rope.byte_to_char(old.start as usize);
-        self.rope.remove(start..self.rope.byte_to_char(old.end as usize));
-        self.rope.insert(start, new);
+        edit::replace(&mut self.rope, old, new);
         if let Some(document) = &mut self.document {
             document.edit(old, new.len() as u32);
         }
@@ -122,7 +121,7 @@ impl Buffer {
 }
 
 /// The one stretch of `old` to replace, and the part of `new` that replaces it.
-pub fn difference<'n>(old: &str, new: &'n str) -> (Span, &'n str) {
+fn difference<'n>(old: &str, new: &'n str) -> (Span, &'n str) {
     let same = |(a, b): &(u8, u8)| a == b;
     let mut start = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
     // LSP has no position between the two bytes of a CRLF.

@@ -8,7 +8,9 @@ use super::buffer::Encoding;
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {
     pub encoding: Encoding,
+    /// Whether the client can refuse an edit that was made for an older version.
     pub checks_versions: bool,
+    pub shows_disabled_actions: bool,
 }
 
 impl Abilities {
@@ -16,7 +18,9 @@ impl Abilities {
         let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
         let offers_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
         let edits = client.workspace.as_ref().and_then(|workspace| workspace.workspace_edit.as_ref());
+        let actions = client.text_document.as_ref().and_then(|documents| documents.code_action.as_ref());
         Abilities {
+            shows_disabled_actions: actions.is_some_and(|actions| actions.disabled_support == Some(true)),
             encoding: if offers_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             checks_versions: edits.is_some_and(|edits| edits.document_changes == Some(true)),
         }

@@ -14,7 +14,7 @@ use offsets::{Quoting, Stretch};
 use rayon::prelude::*;
 
 use crate::document::Document;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::json::{Node, Tree};
 use crate::lint::lint;
 use crate::options::Options;
@@ -50,6 +50,7 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
     for finding in &mut found {
         finding.fixes.clear();
         if let Some(status) = exchange.status.filter(|status| (400..500).contains(status)) {
+            finding.severity = Severity::Hint;
             (finding.variant, finding.effect) =
                 (EXPECTED, Some(format!("The recorded answer is {status}, so this is expected.").into()));
         }

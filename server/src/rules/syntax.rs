@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use super::{Example, rules};
 use crate::display::quote;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
 use crate::text::{MAX_FILE_BYTES, Span};
 
@@ -114,12 +114,11 @@ pub fn overridden(object: Node) -> Vec<(Node, Node)> {
 pub fn duplicate_keys(object: Node, found: &mut Vec<Finding>) {
     for (earlier, later) in overridden(object) {
         let key = quote(later.key_name().unwrap_or_default());
-        let remove = [Op::remove(earlier)];
         // The list of messages is cut out of a head, so equal text there would prove nothing.
         let fix = if earlier.raw() == later.raw() && !later.is_array() {
-            Fix::safe("Remove the repeated key", remove)
+            Fix::safe("Remove the repeated key", [Op::remove(earlier)])
         } else {
-            Fix::choice("Remove the value that is ignored", remove)
+            Fix::removing("Remove the value that is ignored", earlier).at_least(Grade::Choice)
         };
         let cause = format!("{key} appears again in this object, so this value is ignored.");
         found.push(

@@ -47,7 +47,7 @@ pub enum Form {
 }
 
 /// The fields that pairing reads come first, so that they share a cache line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Block {
     pub kind: BlockKind,

@@ -4,7 +4,7 @@ use super::Message;
 use crate::json::Node;
 use crate::text::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Event {
     pub kind: EventKind,
     /// The block that it belongs to.
@@ -13,7 +13,7 @@ pub struct Event {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum EventKind {
     MessageStart,
     BlockStart(Message),

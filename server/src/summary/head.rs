@@ -22,7 +22,7 @@ pub enum HeadKind {
     Agent,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Head {
     pub kind: HeadKind,
     pub forms: Forms,
@@ -58,7 +58,7 @@ pub struct Head {
     pub faults: Vec<Finding>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tool {
     pub span: Span,
     pub name: Word,

@@ -53,7 +53,7 @@ bitflags::bitflags! {
 }
 
 /// The fields that every keystroke reads come first, so that they share few cache lines.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[repr(C)]
 pub struct Line {
     pub kind: LineKind,
@@ -80,7 +80,7 @@ pub struct Line {
 }
 
 /// The lines that a compaction carries over.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Preserved {
     pub anchor: Word,
     pub list: Option<Vec<Word>>,

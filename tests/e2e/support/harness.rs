@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use turnlint::document::Document;
-use turnlint::edit::{self, Editor};
+use turnlint::edit;
 use turnlint::finding::{Finding, Fix, Grade, Severity};
-use turnlint::fix::fix_all;
+use turnlint::fix::{Fixer, Offer, fix_all};
 use turnlint::lint::lint;
 use turnlint::options::Options;
 use turnlint::settings::Settings;
@@ -59,12 +59,21 @@ impl Linted {
         self.findings.iter().map(|finding| finding.message() + "\n").collect()
     }
 
+    /// After the fixes up to a grade. Vetting is a last defence, so a refusal fails the test.
     pub fn fixed(&self, most: Grade) -> Linted {
-        let fixed = fix_all(&self.document, &self.text, &self.findings, most);
-        let fixed = fixed.unwrap_or_else(|refusal| panic!("{refusal}:\n{}", self.text));
-        let text = fixed.as_ref().map_or(&self.text, |fixed| &fixed.text);
-        self.assert_still_json(text);
-        Linted::new(text, Arc::clone(self.document.options()))
+        let (fixed, refusals) = self.fixed_despite_refusals(most);
+        assert!(refusals.is_empty(), "{refusals:?}:\n{}", fixed.text);
+        fixed
+    }
+
+    /// The same, with the title of each fix that was refused and the reason.
+    pub fn fixed_despite_refusals(&self, most: Grade) -> (Linted, Vec<String>) {
+        let fixed = fix_all(&self.document, Text::Str(&self.text), most).unwrap();
+        let text = fixed.text().whole();
+        assert_eq!(edit::apply(&self.text, &fixed.splices()), text);
+        self.assert_still_json(&text);
+        let refusals = fixed.refused.iter().map(|fix| format!("{}: {}", fix.title, fix.why)).collect();
+        (Linted::new(&text, Arc::clone(self.document.options())), refusals)
     }
 
     /// turnlint's own parser takes comments and trailing commas, so another one is the judge.
@@ -81,14 +90,16 @@ impl Linted {
         assert!(is_json(fixed) || !is_json(&self.text), "this is no longer JSON:\n{fixed}");
     }
 
-    /// The text after one fix of one finding.
-    pub fn after(&self, fix: &Fix) -> String {
-        let splices = Editor::new(&self.document, Text::Str(&self.text)).splices(fix);
-        let splices = splices.unwrap_or_else(|| panic!("cannot build {:?}:\n{}", fix.title, self.text));
-        let text = edit::apply(&self.text, &splices);
-        assert_ne!(text, self.text, "{:?} changes nothing", fix.title);
-        self.assert_still_json(&text);
-        text
+    /// Each quick fix of a finding, with the text after it.
+    pub fn offers(&self, finding: &Finding) -> Vec<(Offer, String)> {
+        let fixer = Fixer::new(&self.document, Text::Str(&self.text)).unwrap();
+        let apply = |fix: &Arc<Fix>| {
+            let offer = fixer.offer(fix).unwrap_or_else(|why| panic!("{}: {why}:\n{}", fix.title, self.text));
+            let text = edit::apply(&self.text, &offer.splices);
+            self.assert_still_json(&text);
+            (offer, text)
+        };
+        fixer.fixes_of(finding).iter().map(apply).collect()
     }
 
     /// The value after every fix that `--unsafe-fixes` applies, which must leave no error.
@@ -108,8 +119,8 @@ impl Linted {
 
     pub fn prove_fixes(self) -> Linted {
         let syntax_errors = self.document.syntax_errors().count();
-        for fix in self.findings.iter().flat_map(|finding| &finding.fixes) {
-            self.after(fix);
+        for finding in &self.findings {
+            assert_eq!(self.offers(finding).len(), finding.fixes.len());
         }
         for grade in [Grade::Safe, Grade::Unsafe] {
             let fixed = self.fixed(grade);

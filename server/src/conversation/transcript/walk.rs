@@ -1,7 +1,10 @@
 //! Choosing the leaf and following parents from it, as the client does, and on past each break.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::time::Duration;
+
+use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
 use crate::knowledge::resume::Version;
@@ -56,6 +59,8 @@ struct Walker<'t, 'a> {
     path: Vec<RowId>,
     breaks: Vec<Break>,
     first_message: Option<RowId>,
+    /// By the uuid of its parent.
+    first_prompts: OnceCell<FxHashMap<u64, RowId>>,
 }
 
 impl Transcript<'_> {
@@ -151,6 +156,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             visited: vec![false; rows.len()],
             path: Vec::with_capacity(rows.len()),
             breaks: Vec::new(),
+            first_prompts: OnceCell::new(),
             first_message: (0..rows.len())
                 .find(|&row| rows[row].line.message.is_some() && transcript.is_main(row)),
         };
@@ -188,9 +194,13 @@ impl<'t, 'a> Walker<'t, 'a> {
             AtBreak::Bridge => return bridge,
             AtBreak::Stop => return None,
         }
+        // What came before a summary was compacted, and is not meant to load.
+        if line.is(LineFlags::SUMMARY) {
+            return None;
+        }
         let known = known.filter(|&parent| !self.visited[parent] && transcript.is_main(parent));
 
-        let predecessor = known.or_else(|| self.previous_node(row))?;
+        let predecessor = known.or_else(|| self.previous_node(self.first_branch(row)))?;
         let is_other_session = transcript.rows[predecessor].line.session.hash != line.session.hash;
         if cause == Cause::Null && is_other_session
             || self.first_message.is_none_or(|first| first > predecessor)
@@ -226,6 +236,21 @@ impl<'t, 'a> Walker<'t, 'a> {
         // Behind a whole record, the parent that can be read is that record's.
         let parent = if torn.broken.opening.is_some() { None } else { transcript.find(torn.broken.parent) };
         (is_next() || names_it()).then(|| (Cause::Torn(index), parent))
+    }
+
+    /// Prompts that name one parent are branches of a rewind, so that parent came before the first of them.
+    fn first_branch(&self, row: RowId) -> RowId {
+        let rows = &self.transcript.rows;
+        let first_prompts = || {
+            let prompts = (0..rows.len())
+                .rev()
+                .filter(|&row| rows[row].line.is_prompt() && rows[row].line.parent.is_present());
+            prompts.map(|row| (rows[row].line.parent.hash, row)).collect()
+        };
+        if !rows[row].line.is_prompt() {
+            return row;
+        }
+        self.first_prompts.get_or_init(first_prompts).get(&rows[row].line.parent.hash).copied().unwrap_or(row)
     }
 
     fn previous_node(&self, row: RowId) -> Option<RowId> {

@@ -6,7 +6,7 @@ use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
 use crate::display::quote;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::rules::{Example, REJECTED, rules};
@@ -100,7 +100,7 @@ fn foreign(conversation: &Conversation, call: &Call) -> Finding {
                 conversation.quote(call.block.id_span())
             ),
         )
-        .fix(Fix::risky("Remove the call and its result", conversation.remove_blocks(&blocks)))
+        .fix(conversation.drop_blocks(Grade::Unsafe, "Remove the call and its result", &blocks))
 }
 
 fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &mut Renamer) -> Finding {
@@ -109,7 +109,7 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let in_one_turn = twin.turn == call.turn;
     let is_copy = in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block);
     let fix = if is_copy || call.block.kind == BlockKind::ServerCall && call.answer.is_none() {
-        Fix::risky("Remove the copy of the call", conversation.remove_blocks(&[call.block]))
+        conversation.drop_blocks(Grade::Unsafe, "Remove the copy of the call", &[call.block])
     } else {
         let (new_id, ops) = renamer.rename(index, call, &id);
         Fix::risky(format!("Rename this call and its result to {}", quote(&new_id)), ops)

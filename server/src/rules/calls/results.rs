@@ -6,7 +6,7 @@ use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::display::count;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
@@ -221,7 +221,7 @@ fn orphaned(conversation: &Conversation, orphan: &Answer) -> Finding {
 pub fn keep_or_remove(conversation: &Conversation, result: Located) -> [Fix; 2] {
     [
         Fix::risky("Keep the result as text", conversation.demote_result(result)),
-        Fix::choice("Remove the result", conversation.remove_blocks(&[result])),
+        conversation.drop_blocks(Grade::Choice, "Remove the result", &[result]),
     ]
 }
 
@@ -238,9 +238,11 @@ fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option
     };
     let finding = finding.related(first.block.id_span(), "the first result");
     Some(if conversation.is_copy(first.block, result) {
-        finding
-            .variant(if first.turn == answer.turn { "copy" } else { "" })
-            .fix(Fix::risky("Remove the copy", conversation.remove_blocks(&[result])))
+        finding.variant(if first.turn == answer.turn { "copy" } else { "" }).fix(conversation.drop_blocks(
+            Grade::Unsafe,
+            "Remove the copy",
+            &[result],
+        ))
     } else {
         finding.fixes(keep_or_remove(conversation, result))
     })

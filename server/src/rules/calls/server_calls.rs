@@ -7,7 +7,7 @@ use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
 use crate::rules::{Example, REJECTED, rules};
@@ -230,11 +230,11 @@ fn content_too_soon(conversation: &Conversation, turn: usize, blocker: &Call) ->
         ops.push(last_result.extend_content(extra.iter().map(|block| block.piece()).collect()));
         finding = finding.fix(Fix::risky("Move the text into the last result", ops));
     }
-    Some(finding.fix(Fix::choice("Remove the content, to send it later", conversation.remove_blocks(&extra))))
+    Some(finding.fix(conversation.drop_blocks(Grade::Choice, "Remove the content, to send it later", &extra)))
 }
 
 fn remove_call(conversation: &Conversation, call: Located) -> Fix {
-    Fix::risky("Remove the unfinished call", conversation.remove_blocks(&[call]))
+    conversation.drop_blocks(Grade::Unsafe, "Remove the unfinished call", &[call])
 }
 
 fn unresolved(conversation: &Conversation, call: &Call, prompt: usize) -> Finding {
@@ -253,7 +253,7 @@ fn orphaned(conversation: &Conversation, result: Located) -> Finding {
     let (kind, id) = (result.type_name(), conversation.quote(result.id_span()));
     UNEXPECTED_SERVER_TOOL_RESULT
         .at(result.id_span(), format!("This `{kind}` has no call with the id {id} before it."))
-        .fix(Fix::risky("Remove the result", conversation.remove_blocks(&[result])))
+        .fix(conversation.drop_blocks(Grade::Unsafe, "Remove the result", &[result]))
 }
 
 fn too_early(conversation: &Conversation, result: Located, call: Located) -> Finding {
@@ -283,12 +283,16 @@ fn usurper(conversation: &Conversation, answer: &Answer) -> Option<Finding> {
         None => {
             let ops = [conversation.remove_blocks(&[call.block]), conversation.demote_result(answer.block)]
                 .concat();
-            finding.fix(Fix::risky("Keep the result as text, and remove the unfinished call", ops)).fix(
-                Fix::choice(
+            finding
+                .fix(
+                    Fix::risky("Keep the result as text, and remove the unfinished call", ops)
+                        .dropping([call.block.span()]),
+                )
+                .fix(conversation.drop_blocks(
+                    Grade::Choice,
                     "Remove the result, so that the server runs the call",
-                    conversation.remove_blocks(&[answer.block]),
-                ),
-            )
+                    &[answer.block],
+                ))
         }
     })
 }

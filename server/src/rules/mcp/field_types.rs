@@ -87,7 +87,7 @@ type Report<'r> = dyn FnMut(Node, &str, &str, Option<Fix>) + 'r;
 
 fn to_string(value: Node) -> Fix {
     match value.kind() {
-        Kind::Null => Fix::risky("Remove it", [Op::remove(value)]),
+        Kind::Null => Fix::removing("Remove it", value),
         Kind::Number | Kind::Boolean => {
             Fix::safe("Put it in quotes", [Op::Rewrite(value.span(), literal(value.raw()))])
         }
@@ -96,7 +96,7 @@ fn to_string(value: Node) -> Fix {
 }
 
 fn remove_if_empty(value: Node) -> Option<Fix> {
-    (value.is_null() || value.is_empty()).then(|| Fix::risky("Remove it", [Op::remove(value)]))
+    (value.is_null() || value.is_empty()).then(|| Fix::removing("Remove it", value))
 }
 
 fn to_list(value: Node) -> Option<Fix> {
@@ -179,7 +179,7 @@ fn claude_code_types(server: Server, wrong: &mut Report) {
             name,
             "An item of `tools` on a remote server",
             "an object",
-            Some(Fix::risky("Remove `tools`, which offers every tool", [Op::remove(tools)])),
+            Some(Fix::removing("Remove `tools`, which offers every tool", tools)),
         );
     }
 }

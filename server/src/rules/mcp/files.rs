@@ -84,7 +84,8 @@ fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
         let fix = Fix::risky(
             "Remove the comment",
             [Op::Rewrite(with_its_space(tree.text(), comment), String::new())],
-        );
+        )
+        .dropping([comment]);
         found.push(
             COMMENTS_NOT_ALLOWED.at(comment, "This file may not have comments.").effect(effect()).fix(fix),
         );

@@ -253,9 +253,18 @@ fn both(server: Server) -> Option<Finding> {
         .severity(severity)
         .effect(effect)
         .related(used.key_span(), "the other one")
-        .fix(Fix::new(grade, format!("Remove `{name}`"), [Op::remove(unused)]))
-        .fix(Fix::choice(format!("Remove `{}`", used.key_name()?), [Op::remove(used)]));
-    Some(finding)
+        .fix(Fix::new(grade, format!("Remove `{name}`"), [Op::remove(unused)]));
+    let mut other_way = vec![Op::remove(used)];
+    if let Some(tag) = server.launch.field("type") {
+        let transport = if used.span() == command.span() {
+            Transport::of_url(url.as_str().unwrap_or_default())
+        } else {
+            Transport::Local
+        };
+        let Some(name) = transport.spelled_by(server.client) else { return Some(finding) };
+        other_way.push(Op::set_string(tag.span(), name));
+    }
+    Some(finding.fix(Fix::choice(format!("Remove `{}`", used.key_name()?), other_way)))
 }
 
 /// The words of a command line. Whitespace inside `${…}` does not separate.

@@ -126,14 +126,14 @@ fn schema_faults(log: Node) -> Vec<Finding> {
             "taskId" => (
                 value.is_string(),
                 "a string".to_owned(),
-                value.is_null().then(|| Fix::risky("Remove it", [Op::remove(value)])),
+                value.is_null().then(|| Fix::removing("Remove it", value)),
             ),
             "repeat" => {
                 (value.as_bool().is_some(), "`true` or `false`".to_owned(), unquote(value, Kind::Boolean))
             }
             _ => {
                 let finding = fault(value.key_span(), format!("A repeat log has no field {}.", quote(key)));
-                found.push(finding.fix(Fix::risky("Remove it", [Op::remove(value)])));
+                found.push(finding.fix(Fix::removing("Remove it", value)));
                 continue;
             }
         };

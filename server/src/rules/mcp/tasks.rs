@@ -108,7 +108,7 @@ pub fn check(root: Node) -> Option<Vec<Finding>> {
     for (key, value) in task.members().filter(|(key, _)| matches!(*key, "repeat" | "reason")) {
         let finding =
             REPEAT_IN_TASK.at(value.key_span(), format!("`{key}` belongs in the repeat log, not in a task."));
-        found.push(finding.effect("No client reads it.").fix(Fix::risky("Remove it", [Op::remove(value)])));
+        found.push(finding.effect("No client reads it.").fix(Fix::removing("Remove it", value)));
     }
     Some(found)
 }

@@ -95,7 +95,7 @@ fn invalid(server: Server, node: Node, timeout: Timeout, severity: Severity) -> 
             ..unquote
         },
         (Some(value), _) => Fix::risky("Round it up", [Op::Rewrite(node.span(), value.ceil().to_string())]),
-        (None, _) => Fix::risky("Remove it, for the default", [Op::remove(node)]),
+        (None, _) => Fix::removing("Remove it, for the default", node),
     };
     let wanted = if timeout.unit == Unit::Seconds {
         "a number of seconds, at least 1"

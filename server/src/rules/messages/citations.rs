@@ -45,7 +45,7 @@ pub fn inspect_user_text(block: Node, found: &mut Vec<Finding>) {
             citations.key_span(),
             "From API version 2026-10-21 on, a user's text may not have citations.",
         );
-        found.push(finding.when(When::NewApi).fix(Fix::risky("Remove them", [Op::remove(citations)])));
+        found.push(finding.when(When::NewApi).fix(Fix::removing("Remove them", citations)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::conversation::{Conversation, Located};
 use crate::edit::Op;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::{Tree, literal};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
@@ -75,9 +75,12 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             .clone()
             .flat_map(|entry| conversation.remove_message(conversation.entries[entry as usize]))
     });
-    let remove = remove.map(|ops| Fix::risky("Remove the assistant's last message", ops));
+    let remove = remove.map(|ops| {
+        Fix::risky("Remove the assistant's last message", ops)
+            .dropping(conversation.blocks(last).map(Located::span))
+    });
     if let Some(thinking) = block.filter(|block| block.type_name() == "thinking") {
-        let fix = Fix::risky("Remove the block", conversation.remove_blocks(&[thinking]));
+        let fix = conversation.drop_blocks(Grade::Unsafe, "Remove the block", &[thinking]);
         return thinking.is(Flags::SIGNED).then(|| {
             TRAILING_THINKING_BLOCK
                 .at(thinking.tag_span(), "A request may not end on a thinking block.")
@@ -110,8 +113,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         let finding = PREFILL_WITH_THINKING
             .at(role, "With thinking on, the last message should be the user's, not the assistant's.")
             .effect("The model may answer without thinking.");
-        (head.thinking != Thinking::Off)
-            .then(|| finding.fixes(remove.map(|fix| Fix::choice(fix.title, fix.ops))))
+        (head.thinking != Thinking::Off).then(|| finding.fixes(remove.map(|fix| fix.at_least(Grade::Choice))))
     }
 }
 

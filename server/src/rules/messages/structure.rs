@@ -143,8 +143,7 @@ fn to_image(block: Node) -> Option<Fix> {
         None => Piece::tagged("url", [("url", Piece::copy(url))]),
     };
     let marker = block.field("cache_control").map(|marker| ("cache_control", Piece::copy(marker)));
-    Some(Fix::risky(
-        "Make it an `image` block",
-        [Op::set(block, Piece::tagged("image", [("source", source)].into_iter().chain(marker)))],
-    ))
+    let image = Piece::tagged("image", [("source", source)].into_iter().chain(marker));
+    let detail = [address, block].into_iter().filter_map(|owner| owner.get("detail"));
+    Some(Fix::risky("Make it an `image` block", [Op::set(block, image)]).dropping(detail.map(Node::span)))
 }

@@ -67,7 +67,7 @@ pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
         {
             let finding =
                 SYSTEM_ONLY_FIELD.at(value.key_span(), format!("Only a system message may have `{key}`."));
-            found.push(finding.when(When::Request).fix(Fix::risky("Remove it", [Op::remove(value)])));
+            found.push(finding.when(When::Request).fix(Fix::removing("Remove it", value)));
         }
     }
 }

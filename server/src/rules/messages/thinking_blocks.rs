@@ -1,7 +1,7 @@
 //! Thinking blocks in the history.
 
 use crate::conversation::{Conversation, Turn};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Grade};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Thinking, Traits};
@@ -70,7 +70,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             let lacks = if block.type_name() == "thinking" { "signature" } else { "data" };
             let finding = MISSING_THINKING_SIGNATURE
                 .at(block.tag_span(), format!("This `{}` block has no `{lacks}`.", block.type_name()));
-            found.push(finding.fix(Fix::risky("Remove the block", conversation.remove_blocks(&[block]))));
+            found.push(finding.fix(conversation.drop_blocks(Grade::Unsafe, "Remove the block", &[block])));
         }
     }
 }

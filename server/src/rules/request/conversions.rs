@@ -71,5 +71,8 @@ fn tool_calls(message: Node, calls: Node) -> Option<Fix> {
         }
         None => vec![Op::set(calls, Piece::member("content", Piece::Array(blocks)))],
     };
-    Some(Fix::risky("Make them `tool_use` blocks", ops))
+    Some(
+        Fix::risky("Make them `tool_use` blocks", ops)
+            .dropping(calls.items().filter_map(|call| call.get("index")).map(Node::span)),
+    )
 }

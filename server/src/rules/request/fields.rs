@@ -108,7 +108,7 @@ impl Shape<'_> {
         let known = mistakes::remedy(self.mistakes, key);
         let remedy =
             known.or_else(|| near_miss(key, self.fields().map(|field| field.name)).map(Remedy::Rename))?;
-        let remove = || Fix::risky("Remove it", [Op::remove(value)]);
+        let remove = || Fix::removing("Remove it", value);
         let (advice, meant, fix) = match remedy {
             Remedy::Remove => (String::new(), None, Some(remove())),
             _ if value.is_null() => (String::new(), None, Some(remove())),
@@ -204,7 +204,7 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
     {
         let finding = UNKNOWN_FIELD
             .at(value.key_span(), format!("`metadata` takes only `user_id`, not {}.", quote(key)));
-        found.push(finding.fix(Fix::risky("Remove it", [Op::remove(value)])));
+        found.push(finding.fix(Fix::removing("Remove it", value)));
     }
     if let Some(format) = root.field("output_format") {
         let fix = conversions::nest(format, "output_config", "format", Piece::copy(format), Grade::Safe);
@@ -219,7 +219,7 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
     {
         let finding = THREAD_CONTINUE_CONFLICT
             .at(value.key_span(), format!("A continued thread takes no `{key}`, not even null."));
-        found.push(finding.fix(Fix::risky("Remove it", [Op::remove(value)])));
+        found.push(finding.fix(Fix::removing("Remove it", value)));
     }
 }
 

@@ -72,5 +72,5 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
         TEMPERATURE_WITH_TOP_P
             .at(node.key_span(), format!("`{}` takes `temperature` or `top_p`, not both.", model.id))
     };
-    Some(finding.fix(Fix::risky(format!("Remove `{key}`"), [Op::remove(node)])))
+    Some(finding.fix(Fix::removing(format!("Remove `{key}`"), node)))
 }

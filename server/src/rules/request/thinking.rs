@@ -106,7 +106,7 @@ fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding
                 .then(|| Op::put(thinking, "budget_tokens", Piece::literal(LEAST_BUDGET))),
         ),
         "disabled" if takes("between_tools") => switch("between_tools", None),
-        _ => Fix::risky("Remove `thinking`", [Op::remove(thinking)]),
+        _ => Fix::removing("Remove `thinking`", thinking),
     };
     Some(
         THINKING_TYPE_UNSUPPORTED
@@ -128,7 +128,7 @@ fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
         "disabled" | "between_tools" => "display",
         _ => "",
     };
-    let remove = |value| Fix::risky("Remove it", [Op::remove(value)]);
+    let remove = |value| Fix::removing("Remove it", value);
     if let Some(value) = thinking.field(extra) {
         found.push(
             INVALID_THINKING_CONFIG
@@ -210,7 +210,7 @@ fn unsupported_effort(effort: Node, model: &Model) -> Option<Finding> {
         .rfind(|known| model.efforts.contains(known));
     let fix = match lower.or_else(|| near_miss(level, model.efforts.iter().copied())) {
         Some(nearest) => Fix::risky(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)]),
-        None => Fix::risky("Remove it", [Op::remove(effort)]),
+        None => Fix::removing("Remove it", effort),
     };
     let levels = if model.efforts.is_empty() {
         "no effort".to_owned()

@@ -105,7 +105,7 @@ pub fn inspect(root: Node, found: &mut Vec<Finding>) {
         }
         if tools::MESSAGES_ONLY_FIELDS.contains(&key) {
             let cause = format!("Managed Agents have no `{key}` on a tool.");
-            let fix = Fix::risky(format!("Remove `{key}`"), [Op::remove(value)]);
+            let fix = Fix::removing(format!("Remove `{key}`"), value);
             found.push(FIELD_NOT_IN_MANAGED_AGENTS.at(value.key_span(), cause).fix(fix));
         }
     }

@@ -103,5 +103,5 @@ fn all_deferred(root: Node) -> Option<Finding> {
         .filter(|_| entries.clone().all(|tool| tool.is_true("defer_loading")))?;
     let finding = ALL_TOOLS_DEFERRED
         .at(flag.key_span(), "Every tool has `defer_loading`, and at least one must do without.");
-    Some(finding.fix(Fix::risky("Load this tool at once", [Op::remove(flag)])))
+    Some(finding.fix(Fix::removing("Load this tool at once", flag)))
 }

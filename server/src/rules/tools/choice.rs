@@ -138,9 +138,7 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
     if !has_tools {
         let finding =
             TOOL_CHOICE_WITHOUT_TOOLS.at(tag.span(), "This forces a call, but the request has no tools.");
-        return Some(
-            finding.when(When::AllToolsShown).fix(Fix::risky("Remove `tool_choice`", [Op::remove(choice)])),
-        );
+        return Some(finding.when(When::AllToolsShown).fix(Fix::removing("Remove `tool_choice`", choice)));
     }
     let name = choice.get("name").filter(|_| tag.as_str() == Some("tool"))?;
     let Some(tool) = root.list("tools").find(|tool| tool.string("name") == name.as_str()) else {

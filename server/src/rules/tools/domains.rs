@@ -209,8 +209,9 @@ impl Filter<'_> {
         };
         let cause = format!("{} is {relation} of your organisation.", quote(domain.host));
         // Without its last entry an allow list would be empty, and then be removed, which allows everything.
-        let fix = Fix::choice("Remove the domain", [Op::remove(domain.node)]);
-        Some(DOMAIN_OUTSIDE_ORGANIZATION.at(domain.node.span(), cause).fix(fix))
+        let has_others = domain.node.previous_sibling().or(domain.node.next_sibling()).is_some();
+        let fix = has_others.then(|| Fix::choice("Remove the domain", [Op::remove(domain.node)]));
+        Some(DOMAIN_OUTSIDE_ORGANIZATION.at(domain.node.span(), cause).fixes(fix))
     }
 }
 

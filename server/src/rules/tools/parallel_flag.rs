@@ -29,7 +29,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
         let fix = if forbids_calls
             || head.is_request() && root.list("tools").next().is_none() && !head.continues_thread
         {
-            Some(Fix::risky("Remove the flag, since no tool can be called", [Op::remove(flag)]))
+            Some(Fix::removing("Remove the flag, since no tool can be called", flag))
         } else {
             move_into_choice(root, owner, flag, Piece::copy(flag))
         };
@@ -44,7 +44,7 @@ pub fn move_into_choice(root: Node, owner: Node, flag: Node, value: Piece) -> Op
     let new_choice = |value| Piece::tagged("auto", [(PARALLEL_FLAG, value)]);
     let ops = match root.get("tool_choice") {
         Some(choice) if choice.has(PARALLEL_FLAG) || choice.tag() == Some("none") => {
-            return Some(Fix::risky("Remove it, since `tool_choice` settles it", [Op::remove(flag)]));
+            return Some(Fix::removing("Remove it, since `tool_choice` settles it", flag));
         }
         Some(choice) if choice.is_object() => vec![Op::remove(flag), Op::put(choice, PARALLEL_FLAG, value)],
         Some(choice) if !choice.is_null() => return None,

@@ -142,7 +142,7 @@ fn unsupported(schema: Node, found: &mut Vec<Finding>) {
         );
     }
     for (key, value) in schema.members() {
-        let remove = || Some(Fix::risky(format!("Remove `{key}`"), [Op::remove(value)]));
+        let remove = || Some(Fix::removing(format!("Remove `{key}`"), value));
         match key {
             _ if UNSUPPORTED.contains(&key) => report(value, &format!("`{key}`"), remove()),
             "minItems" if value.as_integer() > Some(1) => report(value, "`minItems` above 1", remove()),

@@ -151,7 +151,7 @@ fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
             count(roles.chunk_by(Role::eq).count(), "message")
         ))
         .related(resumed.place(resumed.line.uuid.span), "the conversation resumes from here")
-        .fix(Fix::choice("Resume the newer branch instead", [switch]));
+        .fix(Fix::choice("Resume the newer branch instead", [switch]).switching_branch());
     Some(finding)
 }
 

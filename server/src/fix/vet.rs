@@ -1,0 +1,210 @@
+//! What a change must pass before anyone sees it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::batch::{Batch, Entry};
+use super::draft::Draft;
+use super::touched;
+use crate::conversation::transcript::Harm;
+use crate::document::{Body, Document, Format};
+use crate::edit::Splice;
+use crate::finding::{Drops, Finding, Fix, Grade, Severity};
+use crate::rules::Rule;
+use crate::rules::syntax::INVALID_JSON;
+use crate::text::{MAX_FILE_BYTES, Span};
+
+/// How many rounds of further fixes may deal with the errors that a fix brings to light.
+const MOST_FOLLOW_UPS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    Unwritable,
+    TooLarge,
+    BreaksSyntax,
+    RepeatsKey,
+    Unrecognisable,
+    LosesContent,
+    LeavesFinding,
+    Causes(&'static Rule),
+    Harms(Harm),
+    /// So many others failed that the search for good ones was given up.
+    Untried,
+    Endless,
+}
+
+pub struct Vetted<'a> {
+    pub draft: Draft<'a>,
+    /// The fixes for the errors that came to light, in order.
+    pub follow_ups: Vec<Arc<Fix>>,
+}
+
+/// The faults that a change may leave behind: those that were there, less those that it set out to mend.
+struct Allowance<'f> {
+    least: Severity,
+    by_rule: FxHashMap<&'static str, usize>,
+    by_cause: FxHashMap<(&'static str, &'f str), usize>,
+}
+
+/// Tries fixes together. One fault can hide another, which is then mended too, by a fix of at most the given grade.
+pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Grade) -> Result<Vetted<'a>, Refusal> {
+    let mended = || entries.iter().flat_map(|entry| &entry.mends).map(|&index| &before.findings[index]);
+    let allowance = Allowance::new(before, mended());
+    let mends_syntax = mended().any(|finding| *finding.rule == INVALID_JSON);
+    let keeps_history = entries.iter().all(|entry| !matches!(entry.fix.drops, Drops::Branch));
+    let mut vetted = Vetted { draft: step(before, entries)?, follow_ups: Vec::new() };
+    let mut rounds = 0;
+    loop {
+        let after = &vetted.draft;
+        let history = before.history().filter(|_| keeps_history);
+        let harm = history.and_then(|history| history.harm(&after.document, after.text()));
+        let new_faults = allowance.exceeded_by(&after.findings);
+        let refusal = match (harm, new_faults.first()) {
+            (Some(harm), _) => Refusal::Harms(harm),
+            // What broken syntax hid, or the other branch held, was there all along.
+            (None, Some(&first)) if !mends_syntax && keeps_history => {
+                Refusal::Causes(after.findings[first].rule)
+            }
+            (None, _) => return Ok(vetted),
+        };
+        let fix_of =
+            |index: usize| Some((index, after.findings[index].fixes.iter().find(|fix| fix.grade <= most)?));
+        let batch = Batch::new(after, new_faults.into_iter().filter_map(fix_of));
+        if batch.is_empty() || rounds == MOST_FOLLOW_UPS {
+            return Err(refusal);
+        }
+        vetted.draft = step(after, &batch.entries()).map_err(|_| refusal)?;
+        vetted.follow_ups.extend(batch.entries().iter().map(|entry| Arc::clone(&entry.fix)));
+        rounds += 1;
+    }
+}
+
+/// Applies the fixes, if that mends their findings and neither breaks nor loses anything.
+fn step<'a>(before: &Draft<'a>, entries: &[&Entry]) -> Result<Draft<'a>, Refusal> {
+    let splices = splices_of(entries);
+    let added: usize = splices.iter().map(|splice| splice.text.len()).sum();
+    if u64::from(before.text().span().len()) + added as u64 > MAX_FILE_BYTES {
+        return Err(Refusal::TooLarge);
+    }
+    let after = before.spliced(&splices).ok_or(Refusal::Unrecognisable)?;
+    let (old, new) = (&*before.document, &*after.document);
+    let mended = || entries.iter().flat_map(|entry| &entry.mends).map(|&index| &before.findings[index]);
+    // Splitting one bad line can lay bare several, so there it is the unreadable text that must shrink.
+    if mended().any(|finding| *finding.rule == INVALID_JSON) {
+        if broken_bytes(new) >= broken_bytes(old) {
+            return Err(Refusal::LeavesFinding);
+        }
+    } else if new.syntax_errors().count() > old.syntax_errors().count() {
+        return Err(Refusal::BreaksSyntax);
+    } else if records(new) < records(old) {
+        return Err(Refusal::Unrecognisable);
+    } else if is_any_left(mended(), &before.findings, &after.findings) {
+        return Err(Refusal::LeavesFinding);
+    }
+    touched::compare((old, before.text()), (new, after.text()), &splices, &dropped_by(entries))?;
+    Ok(after)
+}
+
+/// Insertions at one offset keep the order of their findings.
+fn splices_of(entries: &[&Entry]) -> Vec<Splice> {
+    let mut splices: Vec<_> = entries
+        .iter()
+        .flat_map(|entry| entry.edit.splices.iter().map(|splice| (splice, entry.mends[0])))
+        .collect();
+    splices.sort_by_key(|&(splice, finding)| (splice.span, finding));
+    splices.into_iter().map(|(splice, _)| splice.clone()).collect()
+}
+
+/// In order, and with none inside another.
+fn dropped_by(entries: &[&Entry]) -> Vec<Span> {
+    let mut dropped: Vec<_> = entries.iter().flat_map(|entry| entry.fix.drops.spans()).copied().collect();
+    dropped.sort_unstable_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    dropped.dedup_by(|later, earlier| earlier.contains(*later));
+    dropped
+}
+
+fn broken_bytes(document: &Document) -> u32 {
+    let broken = document.units().enumerate().filter(|(_, (_, unit))| matches!(unit.body, Body::Broken(_)));
+    // Without its line break, lest a split that only moves that count for nothing.
+    broken.map(|(index, _)| document.span_of_unit(index).len().saturating_sub(1)).sum()
+}
+
+/// How many units are checked each by itself. One that is no longer recognised has no findings, which proves nothing.
+fn records(document: &Document) -> usize {
+    if document.format() != Some(Format::Records) {
+        return 0;
+    }
+    document.units().filter(|(_, unit)| unit.body.is_ours()).count()
+}
+
+/// Findings move with the text, so they are told apart by what they say, and counted.
+fn is_any_left<'f>(mended: impl Iterator<Item = &'f Finding>, before: &[Finding], after: &[Finding]) -> bool {
+    let mut surplus: FxHashMap<_, isize> = FxHashMap::default();
+    mended.for_each(|finding| *surplus.entry(identity(finding)).or_default() += 1);
+    for (findings, weight) in [(before, -1), (after, 1)] {
+        for finding in findings {
+            if let Some(count) = surplus.get_mut(&identity(finding)) {
+                *count += weight;
+            }
+        }
+    }
+    surplus.values().any(|&count| count > 0)
+}
+
+fn identity(finding: &Finding) -> (&'static str, &str) {
+    (finding.rule.code, &finding.cause)
+}
+
+impl<'f> Allowance<'f> {
+    fn new(before: &'f Draft, mended: impl Iterator<Item = &'f Finding>) -> Allowance<'f> {
+        // In a transcript, a warning means that the client drops something.
+        let least = if before.history().is_some() { Severity::Warning } else { Severity::Error };
+        let mut allowance =
+            Allowance { least, by_rule: FxHashMap::default(), by_cause: FxHashMap::default() };
+        for finding in before.findings.iter().filter(|finding| finding.severity >= least) {
+            *allowance.by_rule.entry(finding.rule.code).or_default() += 1;
+            *allowance.by_cause.entry(identity(finding)).or_default() += 1;
+        }
+        for finding in mended.filter(|finding| finding.severity >= least) {
+            *allowance.by_rule.entry(finding.rule.code).or_default() -= 1;
+            *allowance.by_cause.entry(identity(finding)).or_default() -= 1;
+        }
+        allowance
+    }
+
+    /// The faults, by index, of each rule that has too many, but for those that were surely there before.
+    fn exceeded_by(&self, findings: &[Finding]) -> Vec<usize> {
+        let faults = || findings.iter().enumerate().filter(|(_, finding)| finding.severity >= self.least);
+        let (mut by_rule, mut by_cause): (FxHashMap<_, usize>, FxHashMap<_, usize>) = Default::default();
+        for (_, finding) in faults() {
+            *by_rule.entry(finding.rule.code).or_default() += 1;
+            *by_cause.entry(identity(finding)).or_default() += 1;
+        }
+        let is_new = |finding: &Finding| {
+            by_rule.get(finding.rule.code) > self.by_rule.get(finding.rule.code)
+                && by_cause.get(&identity(finding)) > self.by_cause.get(&identity(finding))
+        };
+        faults().filter(|(_, finding)| is_new(finding)).map(|(index, _)| index).collect()
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Refusal::Causes(rule) => return write!(formatter, "it would lead to {}", rule.code),
+            Refusal::Unwritable => "the text around it does not parse",
+            Refusal::TooLarge => "it would make the file too large",
+            Refusal::BreaksSyntax => "it would break the JSON",
+            Refusal::RepeatsKey => "it would give an object one key twice",
+            Refusal::Unrecognisable => "its outcome could not be checked",
+            Refusal::LosesContent => "it would lose some of the content",
+            Refusal::LeavesFinding => "it would not mend the fault",
+            Refusal::Harms(Harm::Unloads) => "Claude Code would no longer load some of the history",
+            Refusal::Harms(Harm::Revives) => "Claude Code would load history that was rewound or compacted",
+            Refusal::Untried => "too many other fixes failed",
+            Refusal::Endless => "the fixes here do not come to an end",
+        })
+    }
+}
