@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::edit::Op;
@@ -124,9 +125,9 @@ impl Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
-    /// Only moves or respells.
+    /// Moves or respells, where the file allows only one reading. It changes nothing that worked.
     Safe,
-    /// Invents, drops or widens something.
+    /// Invents, drops or widens something, or guesses between readings.
     Unsafe,
     /// Only a person can tell whether it is right, so it is never applied in bulk.
     Choice,
@@ -188,5 +189,24 @@ impl Fix {
 
     pub fn choice(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
         Fix::new(Grade::Choice, title, ops)
+    }
+}
+
+/// Raises the grade of each fix for which `raise` names one. Findings that shared a fix go on sharing it.
+pub fn regrade(found: &mut [Finding], raise: impl Fn(&Finding, &Fix) -> Option<Grade>, remark: &str) {
+    let mut raised = FxHashMap::default();
+    for finding in found.iter() {
+        for fix in &finding.fixes {
+            if let Some(grade) = raise(finding, fix).filter(|&grade| grade > fix.grade) {
+                let copy = || Arc::new(Fix { title: fix.title.clone() + remark, grade, ..Fix::clone(fix) });
+                // The original is held too, so that no new fix can take over its address.
+                raised.entry(Arc::as_ptr(fix)).or_insert_with(|| (Arc::clone(fix), copy()));
+            }
+        }
+    }
+    for fix in found.iter_mut().flat_map(|finding| &mut finding.fixes) {
+        if let Some((_, copy)) = raised.get(&Arc::as_ptr(fix)) {
+            *fix = Arc::clone(copy);
+        }
     }
 }

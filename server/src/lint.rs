@@ -1,12 +1,8 @@
 //! One pass over a document's summaries: runs the rules, and decides how much each finding weighs.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::{Body, Document, Format};
-use crate::finding::{Finding, Grade, Severity, When};
+use crate::finding::{Finding, Fix, Grade, Severity, When, regrade};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::options::{ApiVersion, Options};
@@ -88,6 +84,7 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     }
     excuse_compacted(conversation, &mut found);
     excuse_other_vendors(conversation, &mut found);
+    leave_doubt_to_a_person(conversation, &mut found);
     protect_signatures(conversation, &mut found);
     if let Some(transcript) = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed) {
         rules::transcripts::check(conversation, transcript, &mut found);
@@ -118,11 +115,11 @@ fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
     if found.is_empty() || conversation.model_id().is_none_or(|id| models::is_claude(&id)) {
         return;
     }
+    regrade(found, |finding, _| rules::is_normal_elsewhere(finding.rule).then_some(Grade::Choice), "");
     for finding in found.iter_mut().filter(|finding| !rules::is_about_pairing(finding.rule)) {
         if rules::is_normal_elsewhere(finding.rule) {
             (finding.severity, finding.effect) =
                 (Severity::Hint, Some("This matters only on a switch to Claude.".into()));
-            finding.fixes.iter_mut().for_each(|fix| Arc::make_mut(fix).grade = Grade::Choice);
         } else if finding.severity == Severity::Error {
             (finding.severity, finding.effect) =
                 (Severity::Warning, Some("Anthropic's API rejects this; this model's may not.".into()));
@@ -146,19 +143,16 @@ fn protect_signatures(conversation: &Conversation, found: &mut [Finding]) {
     let covered: Vec<_> = in_head.filter_map(|span| conversation.in_head(span)).chain([history]).collect();
     let is_covered =
         |target: Span| covered.iter().any(|span| span.range().contains(&(target.start as usize)));
-    // Findings that shared a fix go on sharing it.
-    let mut regraded = FxHashMap::default();
-    for fix in found.iter_mut().flat_map(|finding| &mut finding.fixes).filter(|fix| fix.grade == Grade::Safe)
-    {
-        let (_, verdict) = regraded.entry(Arc::as_ptr(fix)).or_insert_with(|| {
-            let mut verdict = Arc::clone(fix);
-            if fix.ops.iter().any(|op| is_covered(op.target())) {
-                let copy = Arc::make_mut(&mut verdict);
-                copy.grade = Grade::Unsafe;
-                copy.title += " (invalidates later thinking signatures)";
-            }
-            (Arc::clone(fix), verdict)
-        });
-        *fix = Arc::clone(verdict);
+    let raise =
+        |_: &Finding, fix: &Fix| fix.ops.iter().any(|op| is_covered(op.target())).then_some(Grade::Unsafe);
+    regrade(found, raise, " (invalidates later thinking signatures)");
+}
+
+/// Where calls share an id and the file cannot say which of them a result answers, only a person can.
+fn leave_doubt_to_a_person(conversation: &Conversation, found: &mut [Finding]) {
+    if found.is_empty() {
+        return;
     }
+    let doubtful = conversation.doubtful_ids();
+    regrade(found, |finding, _| doubtful.contains(&finding.span).then_some(Grade::Choice), "");
 }

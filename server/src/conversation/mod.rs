@@ -1,5 +1,6 @@
 //! The turns of a conversation as the API would see them, whatever file they came from.
 
+mod doubt;
 pub mod pairing;
 mod read;
 mod surgery;
