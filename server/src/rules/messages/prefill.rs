@@ -1,7 +1,7 @@
 //! Requests that end on an assistant message.
 
 use crate::conversation::{Conversation, Located};
-use crate::edit::Op;
+use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade};
 use crate::json::{Tree, literal};
 use crate::knowledge::blocks::{BlockKind, Role};
@@ -16,6 +16,8 @@ rules! {
     ///
     /// Such a message is called a prefill, and models from 4.6 on refuse it. A paused server-tool turn, a compaction and a resumption are not prefills. Use
     /// `output_config.format` or an instruction instead.
+    ///
+    /// The message may be a whole reply, so the fix adds a user message. Only the editor offers to remove it.
     PREFILL_NOT_SUPPORTED: "prefill-not-supported", Error,
     api_errors: ["does not support assistant message prefill"],
     example: Example::messages(r#"
@@ -47,7 +49,8 @@ rules! {
 
     /// The request ends on a thinking block.
     ///
-    /// A reply that was cut off while thinking leaves one. Remove it, or add a user message.
+    /// A reply that was cut off while thinking leaves one. The fix adds a user message; the editor also offers to
+    /// remove the block.
     TRAILING_THINKING_BLOCK: "trailing-thinking-block", Error,
     api_errors: ["final block in an assistant message cannot be thinking"],
     example: Example::messages(r#"
@@ -70,23 +73,14 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         return None;
     }
     let (role, block) = (conversation.entries.last()?.role_span(), conversation.blocks(last).next_back());
-    let remove = (last > 0).then(|| {
-        turn.entries
-            .clone()
-            .flat_map(|entry| conversation.remove_message(conversation.entries[entry as usize]))
-    });
-    let remove = remove.map(|ops| {
-        Fix::risky("Remove the assistant's last message", ops)
-            .dropping(conversation.blocks(last).map(Located::span))
-    });
     if let Some(thinking) = block.filter(|block| block.type_name() == "thinking") {
-        let fix = conversation.drop_blocks(Grade::Unsafe, "Remove the block", &[thinking]);
-        return thinking.is(Flags::SIGNED).then(|| {
-            TRAILING_THINKING_BLOCK
-                .at(thinking.tag_span(), "A request may not end on a thinking block.")
-                .fix(fix)
-        });
+        let finding = TRAILING_THINKING_BLOCK
+            .at(thinking.tag_span(), "A request may not end on a thinking block.")
+            .fix(ask_to_continue(conversation)?)
+            .fix(conversation.drop_blocks(Grade::Choice, "Remove the block", &[thinking]));
+        return thinking.is(Flags::SIGNED).then_some(finding);
     }
+    let fixes = || end_on_the_user(conversation, last);
     if let Some(model) = head.model.filter(|model| !model.prefill) {
         return Some(
             PREFILL_NOT_SUPPORTED
@@ -94,7 +88,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
                     role,
                     format!("The last message is the assistant's, but `{}` answers only a request that ends on the user's.", model.id),
                 )
-                .fixes(remove),
+                .fixes(fixes()),
         );
     }
     let text = block.filter(|block| block.kind == BlockKind::Text)?;
@@ -105,7 +99,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
                     role,
                     "With `output_config.format`, the last message must be the user's, not the assistant's.",
                 )
-                .fixes(remove),
+                .fixes(fixes()),
         )
     } else if text.is(Flags::ENDS_IN_SPACE) {
         Some(trailing_space(conversation, text))
@@ -113,8 +107,32 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         let finding = PREFILL_WITH_THINKING
             .at(role, "With thinking on, the last message should be the user's, not the assistant's.")
             .effect("The model may answer without thinking.");
-        (head.thinking != Thinking::Off).then(|| finding.fixes(remove.map(|fix| fix.at_least(Grade::Choice))))
+        (head.thinking != Thinking::Off)
+            .then(|| finding.fixes(fixes().into_iter().map(|fix| fix.at_least(Grade::Choice))))
     }
+}
+
+/// The last turn may be the only copy of a whole reply, so only a person may remove it, unless it is empty.
+fn end_on_the_user(conversation: &Conversation, last: usize) -> Vec<Fix> {
+    let entries = conversation.turns[last].entries.clone().map(|entry| conversation.entries[entry as usize]);
+    let remove = Fix::risky(
+        "Remove the assistant's last message",
+        entries.flat_map(|entry| conversation.remove_message(entry)),
+    );
+    let said: Vec<_> = conversation.blocks(last).map(Located::span).collect();
+    let remove = if said.is_empty() { remove } else { remove.dropping(said).at_least(Grade::Choice) };
+    let mut fixes = Vec::from_iter((last > 0).then_some(remove));
+    if fixes.iter().all(|fix| fix.grade == Grade::Choice) {
+        fixes.splice(..0, ask_to_continue(conversation));
+    }
+    fixes
+}
+
+fn ask_to_continue(conversation: &Conversation) -> Option<Fix> {
+    let message =
+        Piece::object([("role", Piece::string(Role::User.name())), ("content", Piece::string("Continue."))]);
+    let add = Op::After(conversation.entries.last()?.span(), vec![message]);
+    Some(Fix::risky("Add a user message that says \"Continue.\"", [add]))
 }
 
 fn trailing_space(conversation: &Conversation, text: Located) -> Finding {
