@@ -5,8 +5,9 @@ use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::edit::{Op, Piece};
 use crate::finding::{Fix, Grade};
+use crate::json::{Node, Tree};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::summary::{Flags, Form, Traits};
+use crate::summary::{Block, Flags, Form, Traits};
 use crate::text::Span;
 
 impl Conversation<'_> {
@@ -115,9 +116,41 @@ impl Conversation<'_> {
         (if is_alone { Grade::Unsafe } else { Grade::Safe }, ops)
     }
 
-    /// Keeps what a result says as ordinary content, behind the results that stay.
-    pub fn demote_result(&self, result: Located) -> Vec<Op> {
-        let content = result.as_content(&format!("Result of tool call {}:", self.string(result.id_span())));
+    /// Keeps what a result says as ordinary content, behind the results that stay. `None` if text cannot hold it.
+    pub fn demote_result(&self, result: Located) -> Option<Vec<Op>> {
+        let content = self.as_content(result)?;
+        Some(match result.kind {
+            BlockKind::Result => self.put_behind_results(result, content),
+            _ => vec![Op::Replace(result.span(), content)],
+        })
+    }
+
+    /// The content of a result, as blocks that may stand anywhere, under a heading.
+    fn as_content(&self, result: Located) -> Option<Vec<Piece>> {
+        let heading = format!("Result of tool call {}:", self.string(result.id_span()));
+        let mut blocks = vec![Piece::text_block(Piece::string(&heading))];
+        let start = result.content_span().start;
+        let tree = Tree::parse(self.text.slice(result.content_span()));
+        let Some(content) = tree.root().filter(|content| !content.is_null() && !content.is_empty()) else {
+            return Some(blocks);
+        };
+        let can_stand_alone =
+            |item: Node| Block::is_whole(item) && matches!(item.tag(), Some("text" | "image" | "document"));
+        let items =
+            if content.items().any(can_stand_alone) { content.items().collect() } else { vec![content] };
+        for item in items {
+            let mut block = if can_stand_alone(item) {
+                Piece::copy(item)
+            } else {
+                Piece::text_block(Piece::as_text(item)?)
+            };
+            block.relocate(&|span| span.shifted(start));
+            blocks.push(block);
+        }
+        Some(blocks)
+    }
+
+    fn put_behind_results(&self, result: Located, content: Vec<Piece>) -> Vec<Op> {
         if let Some((transcript, row)) = self.line_of(self.entry_of(result)) {
             // Text is loaded only from the path, which a parallel result need not be on.
             let turn = self.turn_of(result);
@@ -172,21 +205,6 @@ impl Located<'_> {
         }
     }
 
-    /// The content of a result or the input of a call, as blocks that may stand anywhere, under a heading.
-    pub fn as_content(self, heading: &str) -> Vec<Piece> {
-        let heading = Piece::text_block(Piece::string(heading));
-        let span = self.content_span();
-        match self.content.form {
-            Form::Absent => vec![heading],
-            Form::String | Form::List if span.len() <= 2 => vec![heading],
-            Form::String => vec![heading, Piece::text_block(Piece::Copy(span))],
-            Form::List if !self.is(Flags::RESULT_ONLY_CONTENT) => vec![heading, Piece::Contents(span)],
-            Form::List | Form::Object | Form::Other => {
-                vec![heading, Piece::text_block(Piece::Stringified(span))]
-            }
-        }
-    }
-
     /// Adds blocks to the content of this result.
     pub fn extend_content(self, blocks: Vec<Piece>) -> Op {
         match self.content_span() {
@@ -212,6 +230,14 @@ impl Op {
 }
 
 impl Piece {
+    /// A value as a string. `None` if it holds an image or a document, which would be one no longer.
+    pub fn as_text(value: Node) -> Option<Piece> {
+        if value.descendants().any(Block::is_media) {
+            return None;
+        }
+        Some(if value.is_string() { Piece::copy(value) } else { Piece::Stringified(value.span()) })
+    }
+
     pub fn message(role: Role, blocks: Vec<Piece>) -> Piece {
         Piece::object([("role", Piece::string(role.name())), ("content", Piece::Array(blocks))])
     }

@@ -123,7 +123,7 @@ impl Piece {
         Piece::tagged("text", [("text", text)])
     }
 
-    fn relocate(&mut self, to: &impl Fn(Span) -> Span) {
+    pub fn relocate(&mut self, to: &impl Fn(Span) -> Span) {
         match self {
             Piece::Literal(_) => {}
             Piece::Copy(span) | Piece::Contents(span) | Piece::Stringified(span) => *span = to(*span),

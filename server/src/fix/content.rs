@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::document::{Document, Parsed};
 use crate::json::{Kind, Node, Tree};
 use crate::rules::syntax::overridden;
+use crate::summary::Block;
 use crate::text::Span;
 
 /// The keys that lead from a record to what is said in it.
@@ -170,10 +171,7 @@ impl<'t> Reader<'_, 't> {
             if DATA.contains(&key) {
                 self.data(value);
             } else {
-                let holds_media = key == "image_url"
-                    || key == "source"
-                        && value.is_object()
-                        && matches!(node.tag(), Some("image" | "document"));
+                let holds_media = key == "image_url" || key == "source" && Block::is_media(node);
                 self.blocks(value, is_media || holds_media);
             }
         }

@@ -16,17 +16,15 @@ bitflags::bitflags! {
         const BARE = 1 << 3;
         /// Its message's role may not hold it.
         const MISPLACED = 1 << 4;
-        /// Its content has blocks that may stand only inside a result.
-        const RESULT_ONLY_CONTENT = 1 << 5;
         /// It has `is_error`, or the status `failed`.
-        const FAILED = 1 << 6;
-        const INVALID_ID = 1 << 7;
-        const NON_TEXT_CONTENT = 1 << 8;
+        const FAILED = 1 << 5;
+        const INVALID_ID = 1 << 6;
+        const NON_TEXT_CONTENT = 1 << 7;
         /// Text with nothing in it but whitespace, if that.
-        const BLANK = 1 << 9;
-        const ENDS_IN_SPACE = 1 << 10;
+        const BLANK = 1 << 8;
+        const ENDS_IN_SPACE = 1 << 9;
         /// It has a cache marker, or something else that may make a `Mark`.
-        const MAY_HAVE_MARKS = 1 << 11;
+        const MAY_HAVE_MARKS = 1 << 10;
     }
 }
 
@@ -144,9 +142,6 @@ impl Block {
                 (_, "cache_control") => block.flags |= Flags::MAY_HAVE_MARKS,
                 (BlockKind::Result, "content") => {
                     block.content = Content::read(value);
-                    let can_stand_alone =
-                        |item: Node| matches!(item.tag(), Some("text" | "image" | "document"));
-                    block.flags.set(Flags::RESULT_ONLY_CONTENT, !value.items().all(can_stand_alone));
                     block
                         .flags
                         .set(Flags::NON_TEXT_CONTENT, value.items().any(|item| item.tag() != Some("text")));
@@ -161,10 +156,12 @@ impl Block {
                 (BlockKind::Result, "status") if value.as_str() == Some("failed") => {
                     block.flags |= Flags::HAS_STATUS | Flags::FAILED
                 }
-                (BlockKind::ServerResult, "is_error" | "content")
-                    if value.as_bool() == Some(true) || value.has("error_code") =>
-                {
+                (BlockKind::ServerResult, "is_error") if value.as_bool() == Some(true) => {
                     block.flags |= Flags::FAILED
+                }
+                (BlockKind::ServerResult, "content") => {
+                    block.content = Content::read(value);
+                    block.flags |= if value.has("error_code") { Flags::FAILED } else { Flags::empty() };
                 }
                 (BlockKind::Result, "status") => {
                     block.flags.set(Flags::HAS_STATUS, !value.is_null());
@@ -177,6 +174,16 @@ impl Block {
             }
         }
         block
+    }
+
+    /// Whether a value is a block with all that its type requires, rather than data that happens to have a `type`.
+    pub fn is_whole(node: Node) -> bool {
+        let known = node.tag().and_then(blocks::find);
+        known.is_some_and(|known| known.fields.iter().all(|field| !field.required || node.has(field.name)))
+    }
+
+    pub fn is_media(node: Node) -> bool {
+        matches!(node.tag(), Some("image" | "document")) && node.get("source").is_some_and(Node::is_object)
     }
 
     pub fn type_name(&self) -> &'static str {

@@ -21,7 +21,8 @@ rules! {
     /// Within one turn the API rejects it. Across turns it is a warning, since such requests have been both
     /// rejected and accepted. Server calls need to be unique only within their turn.
     ///
-    /// The fix renames the later call with its result, or removes it if it is an unanswered copy.
+    /// The fix renames the later call with its result, or removes it if it is an unanswered copy. Where
+    /// the file does not show which call a result answers, only the editor offers a fix.
     DUPLICATE_TOOL_USE_ID: "duplicate-tool-use-id", Error,
     api_errors: ["tool_use ids must be unique", "must have a single result"],
     example: Example::messages(r#"
@@ -46,7 +47,8 @@ rules! {
 
     /// A server call's id does not start with `srvtoolu_`, or has more than letters, digits and `_`.
     ///
-    /// Such a call was run by another vendor, and its result cannot be replayed. The fix removes both.
+    /// Such a call was run by another vendor, and its result cannot be replayed. The fix removes the call,
+    /// and keeps the result as text.
     INVALID_SERVER_TOOL_USE_ID: "invalid-server-tool-use-id", Error,
     api_errors: ["server_tool_use.id: string should match pattern"],
     example: Example::messages(r#"
@@ -92,6 +94,14 @@ fn invalid(conversation: &Conversation, index: usize, renamer: &mut Renamer) -> 
 fn foreign(conversation: &Conversation, call: &Call) -> Finding {
     let result = conversation.pairing().answer_to(call).map(|answer| answer.block);
     let blocks: Vec<_> = [call.block].into_iter().chain(result).collect();
+    let keep = result.and_then(|result| conversation.demote_result(result)).map(|demote| {
+        let ops = [conversation.remove_blocks(&[call.block]), demote].concat();
+        Fix::risky("Keep the result as text, and remove the call", ops).dropping([call.block.span()])
+    });
+    let remove = match result {
+        Some(_) => conversation.drop_blocks(Grade::Choice, "Remove the call and its result", &blocks),
+        None => conversation.drop_blocks(Grade::Unsafe, "Remove the call", &blocks),
+    };
     INVALID_SERVER_TOOL_USE_ID
         .at(
             call.block.id_span(),
@@ -100,7 +110,8 @@ fn foreign(conversation: &Conversation, call: &Call) -> Finding {
                 conversation.quote(call.block.id_span())
             ),
         )
-        .fix(conversation.drop_blocks(Grade::Unsafe, "Remove the call and its result", &blocks))
+        .fixes(keep)
+        .fix(remove)
 }
 
 fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &mut Renamer) -> Finding {
@@ -108,8 +119,10 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let id = conversation.string(call.block.id_span());
     let in_one_turn = twin.turn == call.turn;
     let is_copy = in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block);
-    let fix = if is_copy || call.block.kind == BlockKind::ServerCall && call.answer.is_none() {
+    let fix = if is_copy {
         conversation.drop_blocks(Grade::Unsafe, "Remove the copy of the call", &[call.block])
+    } else if call.block.kind == BlockKind::ServerCall && call.answer.is_none() {
+        conversation.drop_blocks(Grade::Unsafe, "Remove the unfinished call", &[call.block])
     } else {
         let (new_id, ops) = renamer.rename(index, call, &id);
         Fix::risky(format!("Rename this call and its result to {}", quote(&new_id)), ops)

@@ -8,6 +8,7 @@ use crate::display::count;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::knowledge::blocks::{BlockKind, Role};
+use crate::knowledge::is_slip_for;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
 
@@ -21,7 +22,7 @@ rules! {
     /// though that is only a warning on a model that can continue an assistant message.
     ///
     /// If the real result is elsewhere, the fix moves it. Otherwise it adds an error result, which is unsafe.
-    /// Beside a result with a mistyped id this is a hint, and `unexpected-tool-result` is the error.
+    /// Beside one result with another id this is a hint, and `unexpected-tool-result` is the error.
     MISSING_TOOL_RESULT: "missing-tool-result", Error,
     api_errors: ["ids were found without tool_result blocks", "tool_result block(s) at the beginning"],
     example: Example::messages(r#"
@@ -33,12 +34,12 @@ rules! {
     /// Usually the history was trimmed between a call and its result, or the id is mistyped. Results in the
     /// first turn of a continued thread are not checked, since their calls are on the server.
     ///
-    /// Beside exactly one unanswered call, the fix corrects the id. Otherwise it keeps the output as text.
+    /// The fix keeps the output as text. It corrects the id instead if that nearly matches the one unanswered call's.
     UNEXPECTED_TOOL_RESULT: "unexpected-tool-result", Error,
     api_errors: ["unexpected tool_use_id found in tool_result blocks", "tool_result block(s) provided when previous message"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
-        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "«toolu_7¦toolu_1»", "content": "Rain."}]}"#);
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "«tolu_1¦toolu_1»", "content": "Rain."}]}"#);
 
     /// A call has a second result after its final one.
     ///
@@ -187,15 +188,28 @@ fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Findi
 fn mistyped(conversation: &Conversation, call: &Call, orphan: &Answer) -> [Finding; 2] {
     let (call, result) = (call.block, orphan.block);
     let (wanted, given) = (conversation.quote(call.id_span()), conversation.quote(result.id_span()));
-    let correct = Op::Replace(result.id_span(), vec![Piece::Copy(call.id_span())]);
-    let fix = Arc::new(Fix::risky(format!("Change the result's id to {wanted}"), [correct]));
-    let cause =
-        format!("No call has the id {given}; it is probably meant for {wanted}, the one unanswered call.");
+    let correct = Fix::risky(
+        format!("Change the result's id to {wanted}"),
+        [Op::Replace(result.id_span(), vec![Piece::Copy(call.id_span())])],
+    );
+    let keep = keep_as_text(conversation, result);
+    // A cut through the middle of a history also leaves one call beside one result, which is not its own.
+    let (guess, fixes) =
+        if is_slip_for(&conversation.string(result.id_span()), &conversation.string(call.id_span())) {
+            (
+                format!("it is probably a slip for {wanted}, the one unanswered call"),
+                [Some(correct), keep.map(|fix| fix.at_least(Grade::Choice))],
+            )
+        } else {
+            (
+                format!("it stands where the result of {wanted} belongs"),
+                [keep, Some(correct.at_least(Grade::Choice))],
+            )
+        };
     let error = UNEXPECTED_TOOL_RESULT
-        .at(result.id_span(), cause)
+        .at(result.id_span(), format!("No call has the id {given}; {guess}."))
         .related(call.id_span(), "the unanswered call")
-        .fix(Arc::clone(&fix))
-        .fix(Fix::choice("Keep the result as text", conversation.demote_result(result)));
+        .fixes(fixes.into_iter().flatten());
     let pointer = MISSING_TOOL_RESULT
         .at(
             call.id_span(),
@@ -203,7 +217,7 @@ fn mistyped(conversation: &Conversation, call: &Call, orphan: &Answer) -> [Findi
         )
         .severity(Severity::Hint)
         .related(result.id_span(), "the result")
-        .fix(fix);
+        .fixes(error.fixes.first().cloned());
     [error, pointer]
 }
 
@@ -218,11 +232,13 @@ fn orphaned(conversation: &Conversation, orphan: &Answer) -> Finding {
     UNEXPECTED_TOOL_RESULT.at(result.id_span(), cause).fixes(keep_or_remove(conversation, result))
 }
 
-pub fn keep_or_remove(conversation: &Conversation, result: Located) -> [Fix; 2] {
-    [
-        Fix::risky("Keep the result as text", conversation.demote_result(result)),
-        conversation.drop_blocks(Grade::Choice, "Remove the result", &[result]),
-    ]
+fn keep_as_text(conversation: &Conversation, result: Located) -> Option<Fix> {
+    Some(Fix::risky("Keep the result as text", conversation.demote_result(result)?))
+}
+
+pub fn keep_or_remove(conversation: &Conversation, result: Located) -> impl Iterator<Item = Fix> {
+    let remove = conversation.drop_blocks(Grade::Choice, "Remove the result", &[result]);
+    keep_as_text(conversation, result).into_iter().chain([remove])
 }
 
 fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option<Finding> {

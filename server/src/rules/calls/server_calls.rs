@@ -56,7 +56,7 @@ rules! {
 
     /// The result of a server tool has no call before it.
     ///
-    /// The fix removes the block.
+    /// The fix keeps what it says as text.
     UNEXPECTED_SERVER_TOOL_RESULT: "unexpected-server-tool-result", Error,
     api_errors: ["must have a corresponding server_tool_use block", "must have a corresponding mcp_tool_use block"],
     example: Example::messages(r#"
@@ -253,7 +253,7 @@ fn orphaned(conversation: &Conversation, result: Located) -> Finding {
     let (kind, id) = (result.type_name(), conversation.quote(result.id_span()));
     UNEXPECTED_SERVER_TOOL_RESULT
         .at(result.id_span(), format!("This `{kind}` has no call with the id {id} before it."))
-        .fix(conversation.drop_blocks(Grade::Unsafe, "Remove the result", &[result]))
+        .fixes(results::keep_or_remove(conversation, result))
 }
 
 fn too_early(conversation: &Conversation, result: Located, call: Located) -> Finding {
@@ -281,18 +281,13 @@ fn usurper(conversation: &Conversation, answer: &Answer) -> Option<Finding> {
         Some(_) => finding.fixes(results::keep_or_remove(conversation, answer.block)),
         // Text in its place ends the turn, so the call must go with it.
         None => {
-            let ops = [conversation.remove_blocks(&[call.block]), conversation.demote_result(answer.block)]
-                .concat();
-            finding
-                .fix(
-                    Fix::risky("Keep the result as text, and remove the unfinished call", ops)
-                        .dropping([call.block.span()]),
-                )
-                .fix(conversation.drop_blocks(
-                    Grade::Choice,
-                    "Remove the result, so that the server runs the call",
-                    &[answer.block],
-                ))
+            let keep = conversation.demote_result(answer.block).map(|demote| {
+                let ops = [conversation.remove_blocks(&[call.block]), demote].concat();
+                Fix::risky("Keep the result as text, and remove the unfinished call", ops)
+                    .dropping([call.block.span()])
+            });
+            let title = "Remove the result, so that the server runs the call";
+            finding.fixes(keep).fix(conversation.drop_blocks(Grade::Choice, title, &[answer.block]))
         }
     })
 }

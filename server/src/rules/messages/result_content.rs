@@ -1,7 +1,7 @@
 //! What a result may hold.
 
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
 use crate::rules::{Example, REJECTED, rules};
@@ -12,7 +12,8 @@ rules! {
 
     /// A result's content is neither a string nor a list of the blocks that a result may hold.
     ///
-    /// Data that a tool returns must be serialised. The fix writes it as a JSON string.
+    /// Data that a tool returns must be serialised. The fix writes it as a JSON string, and puts a lone
+    /// block in a list.
     INVALID_RESULT_CONTENT: "invalid-result-content", Error,
     api_errors: ["tool_result.content: input should be", "tool_result.content: found an object", "tool_result.content.0: input should be", "tool_result.content.0.type: field required"],
     example: Example::messages(r#"
@@ -75,27 +76,24 @@ fn invalid(content: Node) -> Option<Finding> {
     if content.is_array() && content.items().all(is_allowed) {
         return None;
     }
-    let as_text =
-        |value: Node| if value.is_string() { Piece::copy(value) } else { Piece::Stringified(value.span()) };
-    let ops: Vec<_> = match content.items().any(is_allowed) {
-        true => content
-            .items()
-            .filter(|&item| !is_allowed(item))
-            .map(|item| Op::set(item, Piece::text_block(as_text(item))))
-            .collect(),
-        false if content.tag() == Some("text") && content.has("text") => {
-            vec![Op::set(content, Piece::Array(vec![Piece::copy(content)]))]
-        }
-        false => vec![Op::set(content, as_text(content))],
-    };
     let span = content.items().find(|&item| !is_allowed(item)).unwrap_or(content).opening();
     let finding = INVALID_RESULT_CONTENT
         .at(span, "A result's content must be a string, or a list of text, image and document blocks.");
-    Some(
-        finding
-            .variant(if content.is_object() { "object" } else { "" })
-            .fix(Fix::safe("Write it as text", ops)),
-    )
+    let fix = if is_allowed(content) && Block::is_whole(content) {
+        Some(Fix::safe(
+            "Put the block in a list",
+            [Op::set(content, Piece::Array(vec![Piece::copy(content)]))],
+        ))
+    } else if content.items().any(is_allowed) {
+        let as_block = |item| Some(Op::set(item, Piece::text_block(Piece::as_text(item)?)));
+        let ops: Option<Vec<_>> = content.items().filter(|&item| !is_allowed(item)).map(as_block).collect();
+        ops.map(|ops| Fix::safe("Write it as text", ops))
+    } else {
+        // A list may be one piece of data, or stand for as many blocks.
+        let grade = if content.is_array() { Grade::Unsafe } else { Grade::Safe };
+        Piece::as_text(content).map(|text| Fix::new(grade, "Write it as text", [Op::set(content, text)]))
+    };
+    Some(finding.variant(if content.is_object() { "object" } else { "" }).fixes(fix))
 }
 
 /// Known blocks that may not share this result with the rest of it.

@@ -11,7 +11,7 @@ use crate::knowledge::mistakes::{self, Mistakes, Remedy};
 use crate::knowledge::{near_miss, tools};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Form, Head, HeadKind, Message, Traits};
+use crate::summary::{Block, Form, Head, HeadKind, Message, Traits};
 
 rules! {
     effect: REJECTED;
@@ -167,9 +167,11 @@ fn wrong_type(field: &Field, value: Node) -> Option<Finding> {
         ("stop_sequences", _) if value.is_string() => {
             Some(Fix::safe("Make it a list", [Op::set(value, Piece::Array(vec![Piece::copy(value)]))]))
         }
-        ("text", _) => {
-            Some(Fix::safe("Write it as a string", [Op::set(value, Piece::Stringified(value.span()))]))
-        }
+        ("text", _) => Piece::as_text(value).map(|text| {
+            // An object may be meant as text, or only wrap it.
+            let grade = if value.is_object() || value.is_array() { Grade::Unsafe } else { Grade::Safe };
+            Fix::new(grade, "Write it as a string", [Op::set(value, text)])
+        }),
         _ => None,
     };
     Some(mistyped(value, &format!("`{}`", field.name), wanted).fixes(fix))
@@ -253,20 +255,12 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
     if let Some(content) =
         node.get("content").filter(|_| matches!(message.content.form, Form::Object | Form::Other))
     {
-        let is_block = content
-            .tag()
-            .and_then(blocks::find)
-            .is_some_and(|known| known.fields.iter().all(|field| !field.required || content.has(field.name)));
-        let piece = if is_block {
-            Piece::Array(vec![Piece::copy(content)])
+        let fix = if Block::is_whole(content) {
+            Some(Fix::risky("Make it a list", [Op::set(content, Piece::Array(vec![Piece::copy(content)]))]))
         } else {
-            Piece::Stringified(content.span())
+            Piece::as_text(content).map(|text| Fix::risky("Write it as text", [Op::set(content, text)]))
         };
-        let fix = Fix::risky(
-            if is_block { "Make it a list" } else { "Write it as text" },
-            [Op::set(content, piece)],
-        );
-        found.push(mistyped(content, "`content`", "a string or a list of blocks").fix(fix));
+        found.push(mistyped(content, "`content`", "a string or a list of blocks").fixes(fix));
     }
 }
 
