@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::conversation::Conversation;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::tools::WAIT_TYPE;
 use crate::rules::{Example, REJECTED, rules};
@@ -63,7 +63,12 @@ pub fn inspect_result(result: Node) -> Option<Finding> {
             [Op::remove(flag), Op::set_string(status.span(), "failed")],
         )
     } else {
-        Fix::safe("Remove `is_error`", [Op::remove(flag)])
+        // If the two disagree, either may be the one that is meant.
+        Fix::new(
+            if is_error == has_failed { Grade::Safe } else { Grade::Unsafe },
+            "Remove `is_error`",
+            [Op::remove(flag)],
+        )
     };
     let finding =
         STATUS_WITH_IS_ERROR.at(flag.key_span(), "A result may have `status` or `is_error`, not both.");

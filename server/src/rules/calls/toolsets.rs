@@ -2,7 +2,7 @@
 
 use crate::conversation::{Conversation, Located};
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::knowledge::blocks::BlockKind;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
@@ -71,5 +71,9 @@ fn other_toolset(conversation: &Conversation, call: Located, result: Located) ->
             format!("This result must repeat its call's `toolset_name`, {}.", conversation.quote(wanted)),
         )
         .related(wanted, "the call's toolset")
-        .fix(Fix::safe("Copy it from the call", [op]))
+        .fix(Fix::new(
+            if result.toolset.is_present() { Grade::Unsafe } else { Grade::Safe },
+            "Copy it from the call",
+            [op],
+        ))
 }

@@ -220,9 +220,18 @@ fn unknown_transport(server: Server) -> Option<Finding> {
     if given.as_str().is_some_and(|name| client.transports.contains(&name)) {
         return None;
     }
-    let respelled = declared(server).and_then(|transport| transport.spelled_by(client));
-    let fix =
-        respelled.map(|name| Fix::safe(format!("Spell it `{name}`"), [Op::set_string(given.span(), name)]));
+    // These say that the server is remote, but not how it is reached.
+    let is_vague =
+        given.as_str().is_some_and(|name| ["remote", "url", "https"].contains(&name.to_lowercase().as_str()));
+    let meant = match server.address().and_then(Node::as_str) {
+        Some(url) if is_vague => Some(Transport::of_url(url)),
+        _ => declared(server),
+    };
+    // Where it is only a warning, the server works as it is.
+    let grade = if is_vague || severity != Severity::Error { Grade::Unsafe } else { Grade::Safe };
+    let respelled = meant.and_then(|transport| transport.spelled_by(client));
+    let fix = respelled
+        .map(|name| Fix::new(grade, format!("Spell it `{name}`"), [Op::set_string(given.span(), name)]));
     let finding =
         UNKNOWN_TRANSPORT.at(given.span(), format!("{} knows this `type` only as {known}.", client.name));
     Some(

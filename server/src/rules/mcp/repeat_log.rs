@@ -138,7 +138,7 @@ fn schema_faults(log: Node) -> Vec<Finding> {
             }
         };
         // Any of these fixes can open the gate.
-        let fix = fix.map(|fix| Fix { grade: Grade::Unsafe, ..fix });
+        let fix = fix.map(|fix| fix.at_least(Grade::Unsafe));
         found.extend(
             (!is_valid).then(|| fault(value.span(), format!("`{key}` must be {wanted}.")).fixes(fix)),
         );

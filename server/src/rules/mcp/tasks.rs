@@ -161,18 +161,22 @@ fn missing(task: Node, shape: Shape) -> Option<Finding> {
     } else if !keys.contains(&"taskId") && !keys.contains(&"status") {
         finding = finding.effect("The protocol requires it.");
     }
-    let fix = keys.contains(&"ttlMs").then(|| match task.get("ttl") {
-        Some(old) => Fix::safe("Rename `ttl` to `ttlMs`", [Op::rename(old, "ttlMs")]),
-        None => Fix::risky("Add `\"ttlMs\": null`", [Op::put(task, "ttlMs", Piece::literal("null"))]),
-    });
-    let kinds = ["task", "complete"].into_iter().filter(|_| keys.contains(&"resultType"));
-    let choices = kinds.map(|kind| {
+    let add_type = |kind| {
         Fix::choice(
             format!("Add `\"resultType\": \"{kind}\"`"),
             [Op::put(task, "resultType", Piece::string(kind))],
         )
-    });
-    Some(finding.fixes(fix).fixes(choices))
+    };
+    Some(match (&keys[..], task.get("ttl")) {
+        (["ttlMs"], Some(old)) => {
+            finding.fix(Fix::safe("Rename `ttl` to `ttlMs`", [Op::rename(old, "ttlMs")]))
+        }
+        (["ttlMs"], None) => {
+            finding.fix(Fix::risky("Add `\"ttlMs\": null`", [Op::put(task, "ttlMs", Piece::literal("null"))]))
+        }
+        (["resultType"], _) => finding.fixes(["task", "complete"].map(add_type)),
+        _ => finding,
+    })
 }
 
 fn invalid_field(key: &str, value: Node, kind: Kind) -> Option<Finding> {

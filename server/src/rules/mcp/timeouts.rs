@@ -86,14 +86,11 @@ fn invalid(server: Server, node: Node, timeout: Timeout, severity: Severity) -> 
         .or_else(|| node.as_str()?.trim().parse().ok())
         .filter(|&value: &f64| value > 0.0 && value.is_finite());
     let fix = match (number, unquote(node, Kind::Number)) {
-        (Some(value), Some(unquote)) if value.fract() == 0.0 => Fix {
-            grade: if timeout.most.is_some_and(|(most, _)| value > most) {
-                Grade::Unsafe
-            } else {
-                Grade::Safe
-            },
-            ..unquote
-        },
+        (Some(value), Some(unquote)) if value.fract() == 0.0 => {
+            let is_other_unit = timeout.most.is_some_and(|(most, _)| value > most)
+                || timeout.unit == Unit::Milliseconds && value < 1000.0;
+            unquote.at_least(if is_other_unit { Grade::Unsafe } else { Grade::Safe })
+        }
         (Some(value), _) => Fix::risky("Round it up", [Op::Rewrite(node.span(), value.ceil().to_string())]),
         (None, _) => Fix::removing("Remove it, for the default", node),
     };

@@ -3,10 +3,11 @@
 use crate::config::{Config, Server};
 use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::clients::{Forms, Habits, Quirks};
 use crate::knowledge::near_miss;
+use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, rules};
 use crate::secrets;
 use crate::text::Span;
@@ -131,17 +132,25 @@ pub fn check(config: &Config, server: Server, found: &mut Vec<Finding>) {
 
 /// Whether the program that gets this argument expands the variable itself.
 fn is_left_to_program(server: Server, argument: Node, variable: &Variable) -> bool {
-    const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
-    let is_shell = |word: &str| {
-        SHELLS.contains(&word.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe"))
+    let runs = |programs: &[&str]| {
+        let is_one = |word: &str| {
+            programs.contains(
+                &word.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase().trim_end_matches(".exe"),
+            )
+        };
+        // A wrapper such as `cmd /c` or `env` may come first.
+        let words = server.command().into_iter().chain(server.launch.list("args").take(2));
+        words.filter_map(Node::as_str).any(is_one)
     };
+    let runs_powershell = runs(&["pwsh", "powershell"]);
     let follows_option = argument
         .previous_sibling()
         .and_then(Node::as_str)
         .is_some_and(|word| word.starts_with('-') && word.ends_with('c'));
-    let is_script = follows_option || server.command().and_then(Node::as_str).is_some_and(is_shell);
+    let is_script = follows_option || runs_powershell || runs(&["sh", "bash", "zsh", "dash"]);
     let is_passed_on = server.launch.path(&["env", variable.name]).is_some();
     variable.form.intersects(Forms::BRACED | Forms::BAD_DEFAULT) && (is_script || is_passed_on)
+        || variable.form == Forms::ENV && runs_powershell
 }
 
 fn unexpanded(
@@ -190,7 +199,13 @@ fn unexpanded(
         (_, Some(_)) => {
             own.map(|own| Fix::choice(format!("Write {}, without its default", quote(&own)), rewrite(own)))
         }
-        (_, None) => own.map(|own| Fix::safe(format!("Write {}", quote(&own)), rewrite(own))),
+        // This may be a password that works as it is, so the title does not repeat it.
+        (Forms::BARE, _) => own.map(|own| Fix::risky("Write it as a variable", rewrite(own))),
+        (_, None) => {
+            // A program may expand its own arguments.
+            let grade = if field == "args" { Grade::Unsafe } else { Grade::Safe };
+            own.map(|own| Fix::new(grade, format!("Write {}", quote(&own)), rewrite(own)))
+        }
     };
     let cause = match client.variables.first() {
         Some(spelling) => format!("{} does not expand this spelling; its own is `{spelling}`.", client.name),
@@ -219,7 +234,11 @@ fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
     }
     let nearest = near_miss(variable.name, ids()).filter(|id| !id.contains(['"', '\\']));
     let correct = nearest.map(|id| {
-        Fix::risky(format!("Use {}", quote(id)), [Op::Rewrite(variable.span, format!("${{input:{id}}}"))])
+        let reference = format!("${{input:{id}}}");
+        // An input that is in use is another server's secret.
+        let is_in_use = config.root.raw().contains(&reference);
+        let fix = respell_name(variable.name, id, Op::Rewrite(variable.span, reference));
+        if is_in_use { fix.at_least(Grade::Choice) } else { fix }
     });
     let id = Piece::literal(format!("\"{}\"", variable.name));
     let input = Piece::tagged(

@@ -8,7 +8,7 @@ use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::rules::request::fields;
-use crate::rules::{Example, REJECTED, Setting, rules};
+use crate::rules::{Example, REJECTED, Setting, rules, syntax};
 use crate::summary::{Block, Form, Message};
 
 rules! {
@@ -86,11 +86,13 @@ pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut
     }
 }
 
-/// The object that a string holds as JSON, on one line.
+/// The object that a string holds as strict JSON, on one line.
 pub fn parsed_object(string: Node) -> Option<Piece> {
     let text = string.as_str()?.trim();
     let tree = Tree::parse(text);
-    let is_plain = tree.error.is_none() && tree.comments.is_empty() && tree.root()?.is_object();
+    let is_strict = tree.error.is_none() && tree.comments.is_empty() && tree.trailing_commas.is_empty();
+    let has_repeats = |root: Node| root.descendants().any(|node| !syntax::overridden(node).is_empty());
+    let is_plain = text.starts_with('{') && is_strict && !tree.root().is_some_and(has_repeats);
     (is_plain || text.is_empty())
         .then(|| Piece::Literal(if is_plain { text.replace(['\r', '\n'], " ") } else { "{}".to_owned() }))
 }
@@ -124,7 +126,7 @@ fn unknown_type(block: Node) -> Option<Finding> {
         "image_url" | "input_image" => ("image", Severity::Error, to_image(block)),
         _ => {
             let meant = near_miss(name, BLOCK_TYPES.iter().map(|known| known.name))?;
-            (meant, Severity::Warning, Some(Fix { grade: Grade::Unsafe, ..respell(meant) }))
+            (meant, Severity::Warning, Some(respell(meant).at_least(Grade::Unsafe)))
         }
     };
     let finding = UNKNOWN_BLOCK_TYPE

@@ -115,8 +115,18 @@ impl Shape<'_> {
             Remedy::Rename(name) | Remedy::RenameAsList(name) => {
                 let wrap = (remedy == Remedy::RenameAsList(name) && !value.is_array())
                     .then(|| Op::set(value, Piece::Array(vec![Piece::copy(value)])));
-                // A field that starts to count can bring faults of its own.
-                let grade = if known.is_some() { Grade::Safe } else { Grade::Unsafe };
+                // Which of two stand-ins for one field holds its value, only a person knows.
+                let is_rival = |(other, rival): (&str, Node)| {
+                    other != key
+                        && !rival.is_null()
+                        && rival.raw() != value.raw()
+                        && mistakes::remedy(self.mistakes, other) == known
+                };
+                let grade = match known {
+                    Some(_) if object.members().any(is_rival) => Grade::Choice,
+                    Some(_) => Grade::Safe,
+                    None => Grade::Unsafe,
+                };
                 let rename = Fix::new(
                     grade,
                     format!("Rename it to `{name}`"),

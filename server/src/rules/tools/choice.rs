@@ -1,5 +1,6 @@
 //! `tool_choice`.
 
+use super::names::respell_name;
 use crate::display::{alternatives, quote};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, When};
@@ -142,12 +143,10 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
     }
     let name = choice.get("name").filter(|_| tag.as_str() == Some("tool"))?;
     let Some(tool) = root.list("tools").find(|tool| tool.string("name") == name.as_str()) else {
-        let nearest = near_miss(name.as_str()?, root.list("tools").filter_map(|tool| tool.string("name")));
-        let fix = nearest.map(|nearest| {
-            Fix::risky(format!("Use {}", quote(nearest)), [Op::set_string(name.span(), nearest)])
-        });
-        let finding =
-            UNKNOWN_TOOL_CHOICE.at(name.span(), format!("No tool is named {}.", quote(name.as_str()?)));
+        let given = name.as_str()?;
+        let nearest = near_miss(given, root.list("tools").filter_map(|tool| tool.string("name")));
+        let fix = nearest.map(|nearest| respell_name(given, nearest, Op::set_string(name.span(), nearest)));
+        let finding = UNKNOWN_TOOL_CHOICE.at(name.span(), format!("No tool is named {}.", quote(given)));
         return (!head.has_unnamed_tools() && !head.tools.is_empty())
             .then(|| finding.when(When::AllToolsShown).fixes(fix));
     };

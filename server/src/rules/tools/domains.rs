@@ -274,10 +274,12 @@ fn look_alike(character: char) -> Option<String> {
         return Some(text);
     }
     // Skeletons are compared and never shown: that of `m` is `rn`.
-    let skeleton = |text: &str| unicode_security::skeleton(text).collect::<String>().to_lowercase();
+    let skeleton = |text: &str| unicode_security::skeleton(text).collect::<String>();
     let wanted = skeleton(&text);
-    let mut candidates = ('a'..='z').chain('0'..='9').chain(['-', '.']).map(String::from);
+    // `I` and `l` have one skeleton, so the letters of the character's own case come first.
+    let letters = if character.is_uppercase() { ['A'..='Z', 'a'..='z'] } else { ['a'..='z', 'A'..='Z'] };
+    let mut candidates = letters.into_iter().flatten().chain('0'..='9').chain(['-', '.']).map(String::from);
     let mapped =
         || idna::domain_to_ascii(&text).ok().filter(|ascii| !ascii.is_empty() && !ascii.starts_with("xn--"));
-    candidates.find(|ascii| skeleton(ascii) == wanted).or_else(mapped)
+    candidates.find(|ascii| skeleton(ascii) == wanted).map(|ascii| ascii.to_lowercase()).or_else(mapped)
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::respell_name;
 use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity, When};
+use crate::finding::{Finding, Fix, Grade, Severity, When};
 use crate::json::Node;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::MCP_TOOLSET;
@@ -54,14 +55,15 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
         .list("tools")
         .filter(|tool| tool.tag() == Some(MCP_TOOLSET))
         .filter_map(|tool| tool.get("mcp_server_name"));
+    let named: FxHashSet<_> = toolsets.clone().filter_map(Node::as_str).collect();
     let (mut used, mut has_unknown) = (FxHashSet::default(), false);
     for (node, name) in toolsets.filter_map(|node| Some((node, node.as_str()?))) {
         if !servers.contains_key(name) {
             has_unknown = true;
             let only = servers.keys().copied().next().filter(|_| servers.len() == 1);
-            let fix = near_miss(name, servers.keys().copied()).or(only).map(|meant| {
-                Fix::risky(format!("Use {}", quote(meant)), [Op::set_string(node.span(), meant)])
-            });
+            let meant =
+                near_miss(name, servers.keys().copied()).or(only).filter(|meant| !named.contains(meant));
+            let fix = meant.map(|meant| respell_name(name, meant, Op::set_string(node.span(), meant)));
             found.push(
                 UNKNOWN_MCP_SERVER
                     .at(node.span(), format!("No entry of `mcp_servers` is named {}.", quote(name)))
@@ -112,7 +114,8 @@ fn invalid(server: Node, is_repeat: bool) -> Option<Finding> {
             server.get("type").map_or(server.opening(), Node::span),
             "The `type` of a server must be `url`.",
         );
-        Some(finding.fix(Fix::safe("Use `url`", [Op::put(server, "type", Piece::string("url"))])))
+        let grade = if server.has("url") { Grade::Safe } else { Grade::Unsafe };
+        Some(finding.fix(Fix::new(grade, "Use `url`", [Op::put(server, "type", Piece::string("url"))])))
     } else if let Some(url) = server.get("url").filter(is_plain) {
         Some(INVALID_MCP_SERVER.at(url.key_span(), "A server's address must start with `https://`."))
     } else {

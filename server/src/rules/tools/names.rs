@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::conversation::Conversation;
 use crate::display::quote;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::{fields, tools};
 use crate::rules::{Example, REJECTED, rules};
@@ -48,6 +48,13 @@ rules! {
           {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "find_tools", "input": {}}]},
           {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": [{"type": "tool_reference", "tool_name": "weather"}]}]}
         ]"#);
+}
+
+/// Points a reference at the name that it most resembles. `notes2` need not be a slip for `notes1`.
+pub fn respell_name(given: &str, meant: &str, op: Op) -> Fix {
+    let letters = |name: &str| name.replace(|character: char| character.is_ascii_digit(), "");
+    let grade = if letters(given) == letters(meant) { Grade::Choice } else { Grade::Unsafe };
+    Fix::new(grade, format!("Use {}", quote(meant)), [op])
 }
 
 pub fn inspect_duplicates(root: Node, found: &mut Vec<Finding>) {
