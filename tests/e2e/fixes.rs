@@ -1,9 +1,10 @@
 //! Fixes keep every byte that they are not about.
 
+use serde_json::json;
 use turnlint::finding::Grade;
 
 use crate::support::build::*;
-use crate::support::harness::check_text;
+use crate::support::harness::{check, check_text};
 
 fn fixed(file: &str, text: &str, code: &str) -> String {
     check_text(file, text, &[code]).fixed(Grade::Unsafe).text
@@ -58,4 +59,45 @@ fn removing_the_only_member_leaves_an_empty_object() {
         fixed(".gemini/settings.json", &config("\"A\": null "), "env-value-not-string:warning"),
         config("")
     );
+}
+
+#[test]
+fn a_last_reply_is_kept() {
+    for (last, code) in
+        [(reply("At nine."), "prefill-not-supported"), (assistant([thinking()]), "trailing-thinking-block")]
+    {
+        assert_eq!(check(&request([last.clone()]), &[code]).mended(), request([last, prompt("Continue.")]));
+    }
+}
+
+#[test]
+fn only_strict_json_is_taken_out_of_a_string() {
+    for input in ["{\"a\": 1,}", "\u{feff}{\"a\": 1}", "{\"a\": 1, \"a\": 2}"] {
+        let body = request([assistant([with(call("a"), json!({"input": input}))]), user([result("a")])]);
+        let mended = check(&body, &["tool-input-not-object"]).mended();
+        assert_eq!(mended["messages"][1]["content"][0]["input"], json!({"value": input}));
+    }
+}
+
+#[test]
+fn of_two_names_for_one_field_only_equal_ones_are_settled_in_bulk() {
+    let body = |other| {
+        with(
+            without(request([]), "max_tokens"),
+            json!({"max_completion_tokens": 64, "max_output_tokens": other}),
+        )
+    };
+    assert_eq!(
+        check(&body(64), &["unknown-field"; 2]).mended(),
+        with(request([]), json!({"max_tokens": 64}))
+    );
+    let rivals = check(&body(128), &["unknown-field"; 2]);
+    assert_eq!(rivals.fixed(Grade::Unsafe).text, rivals.text);
+}
+
+#[test]
+fn a_look_alike_keeps_its_case_in_mind() {
+    let search = json!({"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["\u{406}nfo.\u{397}ost.org"]});
+    let linted = check(&with(request([]), json!({"tools": [search]})), &["non-ascii-domain:warning"]);
+    assert!(linted.findings[0].fixes[0].title.contains("info.host.org"));
 }

@@ -4,7 +4,7 @@ use turnlint::knowledge::clients::{CLIENTS, Dialect};
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
-use crate::support::harness::{Linted, check_as, check_ignored, check_text, check_with};
+use crate::support::harness::{Linted, check_as, check_ignored, check_text, check_with, options};
 use crate::support::project::Project;
 
 const CLAUDE: &str = ".mcp.json";
@@ -225,4 +225,47 @@ fn completion_and_hover_speak_the_clients_language() {
     );
     assert!(editor.hover(&cline, "\"timeout").starts_with("**1m 30s**"));
     assert!(editor.hover(&cline, "\"command").contains("program to start"));
+}
+
+#[test]
+fn no_bulk_fix_starts_a_server_that_is_marked_as_off() {
+    let remote = |switch| with(json!({"type": "streamable_http", "url": "https://example.org"}), switch);
+    let is_fixed = |file, text: &str| Linted::new(text, options(file, "")).fixed(Grade::Unsafe).text != text;
+    let config = |entries: Value| json!({"mcpServers": entries}).to_string();
+    let (off, fine) = (local(json!({"disabled": true})), remote(json!({})));
+    assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(json!({"disabled": true}))}))));
+    assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(json!({"enabled": "false"}))}))));
+    assert!(!is_fixed(CLAUDE, &json!({"servers": {"s": off}}).to_string()));
+    assert!(!is_fixed(CLAUDE, &config(json!({"a": local(json!({})), "s": off})).replacen("},", ",},", 1)));
+    assert!(!is_fixed(ROO, &config(json!({"a": fine, "s": local(json!({"enabled": false}))}))));
+    // Another server's fault does not keep it off, and a client that heeds the switch needs no help.
+    assert!(is_fixed(CLAUDE, &config(json!({"a": fine, "s": off}))));
+    assert!(is_fixed(ROO, &config(json!({"s": remote(json!({"disabled": true}))}))));
+}
+
+#[test]
+fn a_fix_that_guesses_is_not_safe() {
+    let grade = |linted: Linted| linted.findings[0].fixes[0].grade;
+    let vague = json!({"type": "remote", "url": "https://example.org/sse"});
+    assert_eq!(mended(CLAUDE, vague.clone(), &["unknown-transport"])["type"], "sse");
+    assert_eq!(grade(check(CLAUDE, vague, &["unknown-transport"])), Grade::Unsafe);
+    let password =
+        check(CLAUDE, local(json!({"env": {"PASSWORD": "$X7"}})), &["wrong-variable-syntax:warning"]);
+    assert_eq!(grade(password), Grade::Unsafe);
+    check(
+        CLAUDE,
+        json!({"command": "cmd", "args": ["/c", "PowerShell.exe", "-Command", "${env:HOME}/run"]}),
+        &[],
+    );
+}
+
+#[test]
+fn one_servers_input_is_not_given_to_another() {
+    for (defined, other) in [("token1", "token2"), ("notes", "votes")] {
+        let server = |id| local(json!({"env": {"KEY": format!("${{input:{id}}}")}}));
+        let config =
+            json!({"inputs": [{"id": defined}], "servers": {"a": server(defined), "b": server(other)}});
+        let mended = check_as(VSCODE, &config, &["undefined-input:warning"]).mended();
+        assert_eq!((&mended["servers"], &mended["inputs"][1]["id"]), (&config["servers"], &json!(other)));
+    }
 }

@@ -198,3 +198,41 @@ fn a_bad_line_silences_only_its_neighbours() {
     let torn = lines(&records).replace("output of a\"", "output of a");
     check_text("history.jsonl", &torn, &["invalid-json", "text-before-result"]);
 }
+
+#[test]
+fn an_unrelated_id_is_not_taken_for_a_slip() {
+    for (asked, given) in
+        [("toolu_01Hq7sVb2LmXw9RcT4eKpN6d", "toolu_01Z3fYu8GaJo5DiE1nWtB0xM"), ("call_1", "call_2")]
+    {
+        let body = request([assistant([call(asked)]), user([result(given)])]);
+        let reply = &check(&body, &["missing-tool-result:hint", "unexpected-tool-result"]).mended()["messages"]
+            [2]["content"];
+        assert_eq!((&reply[0]["is_error"], &reply[2]), (&json!(true), &text(&format!("output of {given}"))));
+    }
+}
+
+#[test]
+fn no_bulk_fix_chooses_among_calls_with_one_id() {
+    let other = with(call("a"), json!({"input": {"for": "another"}}));
+    let linted =
+        check(&request([assistant([call("a"), other]), user([result("a")])]), &["duplicate-tool-use-id"]);
+    assert_eq!(linted.fixed(Grade::Unsafe).text, linted.text);
+}
+
+#[test]
+fn an_image_in_a_result_stays_an_image() {
+    let image = json!({"type": "image", "source": {"type": "url", "url": "https://example.org/a.png"}});
+    let answer = |id, content: Value| {
+        request([assistant([call("a")]), user([with(result(id), json!({"content": content}))])])
+    };
+    let lone = check(&answer("a", image.clone()), &["invalid-result-content"]).fixed(Grade::Safe);
+    assert_eq!(lone.mended(), answer("a", json!([image])));
+    assert!(
+        check(&answer("a", json!({"chart": image})), &["invalid-result-content"]).findings[0]
+            .fixes
+            .is_empty()
+    );
+    let stray = answer("other", json!([{"type": "browser_state"}, image]));
+    let mended = check(&stray, &["missing-tool-result:hint", "unexpected-tool-result"]).mended();
+    assert_eq!(mended["messages"][2]["content"][3], image);
+}

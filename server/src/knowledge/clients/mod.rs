@@ -99,6 +99,8 @@ bitflags::bitflags! {
         const HAS_EXTENSIONS = 1 << 8;
         const LEAVES_ARGS_UNEXPANDED = 1 << 9;
         const HAS_INPUTS = 1 << 10;
+        /// One bad entry keeps the others from loading too.
+        const FAULT_COSTS_FILE = 1 << 11;
     }
 
     /// How a client reads one kind of file.

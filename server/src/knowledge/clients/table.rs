@@ -159,7 +159,7 @@ pub static CLIENTS: [Client; 13] = [
         timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 3600", most: Some((3600.0, Warning)), on_invalid: Some(Warning) }),
         variables: &["${env:NAME}"],
         unexpanded: ALL_BUT_ENV,
-        habits: VALIDATES.union(Habits::NESTS_TRANSPORT),
+        habits: VALIDATES.union(Habits::NESTS_TRANSPORT).union(Habits::FAULT_COSTS_FILE),
         fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, AUTO_APPROVE]],
         ..NEUTRAL
     },
@@ -176,7 +176,7 @@ pub static CLIENTS: [Client; 13] = [
         timeout: Some(Timeout { unit: Seconds, out_of_range: "refuses anything over 3600", most: Some((3600.0, Error)), on_invalid: Some(Error) }),
         variables: &["${env:NAME}", "${workspaceFolder}"],
         unexpanded: ALL_BUT_ENV.difference(Forms::WORKSPACE),
-        habits: VALIDATES,
+        habits: VALIDATES.union(Habits::FAULT_COSTS_FILE),
         fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, DISABLED_TOOLS, Field { name: "alwaysAllow", ..AUTO_APPROVE },
             optional("watchPaths", Array, "Files whose change restarts the server.")]],
         ..NEUTRAL
@@ -263,7 +263,8 @@ pub static CLIENTS: [Client; 13] = [
         timeout: Some(IN_MILLISECONDS),
         variables: &["{env:NAME}"],
         ignored_fields: &["env", "args"],
-        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::NEEDS_TYPE).union(Habits::COMMAND_IS_LIST),
+        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::NEEDS_TYPE).union(Habits::COMMAND_IS_LIST)
+            .union(Habits::FAULT_COSTS_FILE),
         fields: &[REMOTE, &[TYPE, MILLISECONDS, ENABLED, CWD, OAUTH, Field { name: "environment", ..ENV },
             optional("command", Array, "The program and its arguments, as one array.")]],
         ..NEUTRAL

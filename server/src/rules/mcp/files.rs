@@ -9,7 +9,7 @@ use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Severity};
 use crate::json::Node;
 use crate::knowledge::clients::{Habits, Quirks};
-use crate::rules::{Example, rules, syntax};
+use crate::rules::{Example, Rule, rules, syntax};
 use crate::text::Span;
 
 const RESERVED_NAMES: &[&str] =
@@ -52,6 +52,11 @@ rules! {
     RESERVED_SERVER_NAME: "reserved-server-name", Error,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"«workspace¦notes»": {"command": "notes-mcp"}}}"#);
+}
+
+/// Whether a fault of this rule keeps every server from loading, wherever it stands.
+pub fn costs_file(rule: &Rule) -> bool {
+    [&WRONG_TOP_LEVEL_KEY, &COMMENTS_NOT_ALLOWED].contains(&rule)
 }
 
 pub fn check(config: &Config, found: &mut Vec<Finding>) {

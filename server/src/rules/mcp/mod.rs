@@ -5,6 +5,7 @@ pub mod field_types;
 pub mod files;
 pub mod launch;
 pub mod repeat_log;
+mod switched_off;
 pub mod tasks;
 pub mod timeouts;
 pub mod variables;
@@ -42,6 +43,7 @@ pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {
             variables::check(&config, server, &mut found);
         }
     }
+    switched_off::keep_off(&config, &mut found);
     Some(found)
 }
 

@@ -1,0 +1,45 @@
+//! Servers that the file marks as off, in a way that their client does not heed. Only a fault keeps them from starting.
+
+use super::files;
+use crate::config::Config;
+use crate::finding::{Finding, Fix, Grade, Severity, regrade};
+use crate::json::Node;
+use crate::knowledge::clients::{Client, Habits};
+use crate::knowledge::fields;
+
+/// Each key that clients switch a server with, and the value that means off.
+const SWITCHES: [(&str, bool); 2] = [("disabled", true), ("enabled", false)];
+
+/// Leaves every fix that might start such a server to a person.
+pub fn keep_off(config: &Config, found: &mut [Finding]) {
+    let client = config.dialect.client;
+    let entries = || config.server_maps().flat_map(Node::children);
+    if found.is_empty() || !entries().any(|entry| is_off_in_vain(client, entry)) {
+        return;
+    }
+    let mut entries: Vec<_> =
+        entries().map(|entry| (entry.member_span(), is_off_in_vain(client, entry))).collect();
+    entries.sort_unstable();
+    let may_start_one = |finding: &Finding| {
+        let earlier = &entries[..entries.partition_point(|(span, _)| span.start <= finding.span.start)];
+        let is_error = finding.severity == Severity::Error;
+        match earlier.last().filter(|(span, _)| span.contains(finding.span)) {
+            Some((_, true)) => true,
+            Some((_, false)) => {
+                is_error && (client.has(Habits::FAULT_COSTS_FILE) || files::costs_file(finding.rule))
+            }
+            None => is_error,
+        }
+    };
+    let raise = |finding: &Finding, _: &Fix| may_start_one(finding).then_some(Grade::Choice);
+    regrade(found, raise, " (may start a server that is marked as off)");
+}
+
+fn is_off_in_vain(client: &Client, entry: Node) -> bool {
+    SWITCHES.iter().any(|&(key, off)| {
+        let Some(switch) = entry.get(key) else { return false };
+        let is_heeded = switch.as_bool().is_some()
+            && client.fields.iter().any(|table| fields::find(table, key).is_some());
+        !is_heeded && switch.raw().trim_matches('"').eq_ignore_ascii_case(&off.to_string())
+    })
+}
