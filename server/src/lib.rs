@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod config;
 pub mod conversation;
+pub mod disk;
 pub mod display;
 pub mod document;
 pub mod edit;

@@ -13,7 +13,7 @@ use super::diagnostic::{self, Diagnostic, Position};
 use super::file::Source;
 use super::report::{OutputFormat, Report, backup_note};
 use super::walk::{self, Input};
-use super::{Status, complain, print, progress, tell, write};
+use super::{Status, complain, print, progress, tell};
 use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
@@ -22,7 +22,7 @@ use crate::lint::lint;
 use crate::options::Options;
 use crate::settings::Cache;
 use crate::text::Text;
-use crate::{rules, secrets};
+use crate::{disk, rules, secrets};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -283,9 +283,9 @@ impl<'a> Run<'a> {
         match &source.metadata {
             // Transcripts are not under version control.
             Some(seen) if document.format() == Some(Format::Transcript) => {
-                outcome.backup = Some(write::replace_with_backup(&input.shown, text, &new_text, seen)?);
+                outcome.backup = Some(disk::replace_with_backup(&input.shown, text, &new_text, seen)?);
             }
-            Some(seen) => write::replace(&input.shown, &new_text, seen)?,
+            Some(seen) => disk::replace(&input.shown, &new_text, seen)?,
             None => outcome.output = new_text.into_owned(),
         }
         outcome.mended = fixed.mended;

@@ -11,7 +11,6 @@ mod progress;
 mod report;
 mod shape;
 mod walk;
-mod write;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
