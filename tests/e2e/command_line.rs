@@ -156,3 +156,28 @@ fn a_fix_keeps_links_and_permissions_and_respects_read_only() {
     assert!(project.path("link.json").is_symlink());
     assert_eq!(project.path("real.txt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_fix_keeps_hard_links_and_attributes_and_leaves_nothing_behind() {
+    let project = Project::with("a.json", pretty(&text_first()));
+    std::fs::hard_link(project.path("a.json"), project.path("other")).unwrap();
+    xattr::set(project.path("a.json"), "user.note", b"kept").unwrap();
+    assert_eq!(project.check(&["--fix"]).status, 0);
+    assert!(
+        project.read("other") == project.read("a.json") && project.read("other") != pretty(&text_first())
+    );
+    assert_eq!(xattr::get(project.path("a.json"), "user.note").unwrap().unwrap(), b"kept");
+    assert_eq!(project.path("").read_dir().unwrap().count(), 2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_that_another_program_is_writing_is_left_alone() {
+    let log = lines([&text_first(), &request([])]);
+    let project = Project::with("log.jsonl", &log);
+    let _writer = std::fs::File::options().write(true).open(project.path("log.jsonl")).unwrap();
+    let run = project.check(&["--fix"]);
+    assert!(run.status == 2 && run.stderr.contains("open for writing"), "{}", run.stderr);
+    assert_eq!(project.read("log.jsonl"), log);
+}

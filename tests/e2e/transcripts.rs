@@ -249,15 +249,19 @@ fn each_repair_saves_a_new_backup() {
 #[test]
 fn a_write_that_fails_or_is_killed_leaves_the_original_whole() {
     let original = healthy().delete("ra").text();
-    // A limit on file size kills the writer, or, with its signal ignored, acts like a full disk.
-    for (prelude, status) in [("", None), ("trap '' XFSZ;", Some(2))] {
-        let project = Project::with("s.jsonl", &original);
-        let script = format!("{prelude} ulimit -f 2; exec \"$0\" check --fix --unsafe-fixes");
-        let output = std::process::Command::new("sh")
-            .args(["-c", &script, crate::support::BINARY])
-            .current_dir(project.path(""))
-            .output();
-        assert_eq!((output.unwrap().status.code(), project.read("s.jsonl")), (status, original.clone()));
+    // A limit on file size kills the writer, or, with its signal ignored, acts like a full disk. The first one stops
+    // the backup, and the second the file as it grows.
+    let padded = format!("{original:\n<4096}");
+    for (blocks, prelude) in [(2, ""), (2, "trap '' XFSZ;"), (8, ""), (8, "trap '' XFSZ;")] {
+        let project = Project::with("s.jsonl", &padded);
+        let script = format!("{prelude} ulimit -f {blocks}; exec \"$0\" check --fix --unsafe-fixes");
+        let mut command = std::process::Command::new("sh");
+        let output =
+            command.args(["-c", &script, crate::support::BINARY]).current_dir(project.path("")).output();
+        assert_eq!(output.unwrap().status.code(), (!prelude.is_empty()).then_some(2));
+        assert_eq!(project.read("s.jsonl"), padded);
+        let backup = std::fs::read_to_string(project.path("s.jsonl.1.bak")).ok();
+        assert_eq!(backup, (blocks == 8 && prelude.is_empty()).then(|| padded.clone()));
     }
 }
 

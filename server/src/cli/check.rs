@@ -14,6 +14,7 @@ use super::file::Source;
 use super::report::{OutputFormat, Report, backup_note};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
+use crate::disk::Original;
 use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
@@ -280,13 +281,19 @@ impl<'a> Run<'a> {
             outcome.output = unified_diff(&input.shown.to_string_lossy(), &mask(text), &mask(&new_text));
             return Ok(None);
         }
-        match &source.metadata {
-            // Transcripts are not under version control.
-            Some(seen) if document.format() == Some(Format::Transcript) => {
-                outcome.backup = Some(disk::replace_with_backup(&input.shown, text, &new_text, seen)?);
+        if let Some(metadata) = &source.metadata {
+            let original = Original { path: &input.shown, bytes: text.as_bytes(), metadata };
+            if document.is_lines() {
+                disk::refuse_if_being_written(original.path)?;
             }
-            Some(seen) => disk::replace(&input.shown, &new_text, seen)?,
-            None => outcome.output = new_text.into_owned(),
+            // Transcripts are not under version control.
+            if document.format() == Some(Format::Transcript) {
+                outcome.backup = Some(disk::rewrite_with_backup(original, new_text.as_bytes())?);
+            } else {
+                disk::rewrite(original, new_text.as_bytes())?;
+            }
+        } else {
+            outcome.output = new_text.into_owned();
         }
         outcome.mended = fixed.mended;
         Ok(Some(fixed))

@@ -1,71 +1,42 @@
-//! Replacing a file so that a crash, a full disk or another writer loses nothing.
+//! Changing a file so that a kill, a full disk or another writer loses nothing.
+//!
+//! The file is rewritten where it is. A new file renamed over it would lose its hard links, its owner and its
+//! attributes, and whatever a program that had just opened the old one went on to write.
 
-use std::fs::{File, Metadata};
-use std::io::{ErrorKind, Write};
+mod backup;
+mod overwrite;
+mod writers;
+
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use atomic_write_file::AtomicWriteFile;
+use anyhow::{Context, Result, bail, ensure};
+pub use backup::back_up;
+use overwrite::Overwriter;
+pub use writers::refuse_if_being_written;
 
-/// Saves `original` beside the file, under a name that no client lists and no later run reuses, and then replaces it.
-pub fn replace_with_backup(path: &Path, original: &str, text: &str, seen: &Metadata) -> Result<PathBuf> {
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    // A private transcript must not be readable by others even for a moment.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut number = 1;
-    let (backup, mut file) = loop {
-        let backup = path.with_added_extension(format!("{number}.bak"));
-        match options.open(&backup) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            opened => break (backup, opened.context("cannot save a backup")?),
-        }
-    };
-    let saved = file
-        .write_all(original.as_bytes())
-        .and_then(|()| file.sync_all())
-        .and_then(|()| file.set_permissions(seen.permissions()));
-    drop(file);
-    let outcome = saved.context("cannot save a backup").and_then(|()| replace(path, text, seen));
-    if outcome.is_err() {
-        std::fs::remove_file(&backup).ok();
-    }
-    outcome.map(|()| backup)
+/// A file as it was read.
+#[derive(Clone, Copy)]
+pub struct Original<'a> {
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    /// From before the bytes were read.
+    pub metadata: &'a Metadata,
 }
 
-/// `seen` is the file's metadata from before it was read.
-pub fn replace(path: &Path, text: &str, seen: &Metadata) -> Result<()> {
-    // Renaming over a link would cut it, and renaming over a read-only file would succeed.
-    let path = &path.canonicalize()?;
-    ensure!(!seen.permissions().readonly(), "the file is read-only");
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_all()?;
-    let now = path.metadata()?;
-    ensure!(
-        (now.len(), now.modified()?) == (seen.len(), seen.modified()?),
-        "the file changed while it was being checked"
-    );
-    Ok(file.commit()?)
+/// The backup is there only while the file is being written.
+pub fn rewrite(original: Original, new: &[u8]) -> Result<()> {
+    let backup = rewrite_with_backup(original, new)?;
+    std::fs::remove_file(&backup).with_context(|| format!("cannot remove {}", backup.display()))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_that_grew_is_left_untouched() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("log.jsonl");
-        std::fs::write(&path, "one\n").unwrap();
-        let seen = path.metadata().unwrap();
-        std::fs::write(&path, "one\ntwo\n").unwrap();
-
-        let error = replace_with_backup(&path, "one\n", "fixed\n", &seen).unwrap_err();
-
-        assert!(error.to_string().contains("changed"));
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "one\ntwo\n");
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+pub fn rewrite_with_backup(original: Original, new: &[u8]) -> Result<PathBuf> {
+    ensure!(!original.metadata.permissions().readonly(), "the file is read-only");
+    let backup = back_up(original.path, original.bytes).context("cannot save a backup")?;
+    let overwriter =
+        Overwriter::reserve(original, new).inspect_err(|_| drop(std::fs::remove_file(&backup)))?;
+    if let Err(error) = overwriter.write() {
+        bail!("the file is half written ({error}), and the original is in {}", backup.display());
     }
+    Ok(backup)
 }

@@ -1,17 +1,18 @@
 //! Ignoring a rule for one file. JSON has no comments, so the entry goes into `turnlint.toml`.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use atomic_write_file::AtomicWriteFile;
 use toml_edit::{Array, DocumentMut, table, value};
 
+use crate::disk::{self, Original};
 use crate::rules::Rule;
 use crate::settings;
 
 /// Adds the entry, and keeps the rest of the settings file as it is written.
 pub fn ignore_rule(settings_path: &Path, file: &Path, rule: &Rule) -> Result<()> {
+    let metadata = settings_path.metadata().ok();
     let text = match std::fs::read_to_string(settings_path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read?,
@@ -32,7 +33,10 @@ pub fn ignore_rule(settings_path: &Path, file: &Path, rule: &Rule) -> Result<()>
     if text.contains("\r\n") {
         new = new.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    let mut output = AtomicWriteFile::open(settings_path.canonicalize().as_deref().unwrap_or(settings_path))?;
-    output.write_all(new.as_bytes())?;
-    Ok(output.commit()?)
+    match &metadata {
+        Some(metadata) => {
+            disk::rewrite(Original { path: settings_path, bytes: text.as_bytes(), metadata }, new.as_bytes())
+        }
+        None => Ok(std::fs::write(settings_path, new)?),
+    }
 }
