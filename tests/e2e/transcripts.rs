@@ -272,3 +272,20 @@ fn a_server_call_saved_with_its_input_as_a_string_is_no_fault() {
     session.say("u1").assistant("a1", "msg_1", search).assistant("a2", "msg_1", search_result("srvtoolu_1"));
     check(&session, &[]);
 }
+
+#[test]
+fn a_repair_in_the_editor_is_backed_up_even_if_it_is_saved_at_once() {
+    let whole = healthy().text();
+    let glued = whole.replacen('\n', "", 2);
+    for kind in ["quickfix", "source.fixAll.turnlint"] {
+        let mut editor = Editor::start_in(Project::with("s.jsonl", &glued), json!({}));
+        let mut buffer = editor.open("s.jsonl", &glued);
+        let action = editor.actions(&buffer, 0, kind).remove(0);
+        assert!(!editor.project.path("s.jsonl.1.bak").exists());
+        editor.apply(&mut buffer, &action["edit"]);
+        editor.project.write("s.jsonl", &buffer.text);
+        editor.actions(&buffer, 0, kind);
+        editor.request("workspace/executeCommand", action["command"].clone());
+        assert_eq!((editor.project.read("s.jsonl.1.bak"), buffer.text), (glued.clone(), whole.clone()));
+    }
+}

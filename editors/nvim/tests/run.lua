@@ -91,6 +91,15 @@ test(':TurnlintFixAll mends the file on save, and a second save at once changes 
   assert_equal(saved(), mended)
 end)
 
+test(':TurnlintFixAll has a transcript backed up', function()
+  local line = '{"type": "user", "uuid": "%s", "parentUuid": %s, "sessionId": "s", "message": {"content": "Hi."}}'
+  local glued = line:format('a', 'null') .. line:format('b', '"a"')
+  open('.jsonl', { glued })
+  vim.cmd.TurnlintFixAll()
+  assert_equal(vim.fn.line('$'), 2)
+  assert_equal(vim.fn.readfile(vim.api.nvim_buf_get_name(0) .. '.1.bak'), { glued })
+end)
+
 test('go to definition leads from a result to its call', function()
   open('.json', { mended })
   vim.fn.search([["tool_use_id": "\zscall_1]])

@@ -93,6 +93,20 @@ editorTest('a quick fix mends the file', { files: { 'request.json': broken } }, 
   assert.equal(await editor.save('request.json'), mended);
 });
 
+const record = (uuid, parentUuid) =>
+  JSON.stringify({ type: 'user', uuid, parentUuid, sessionId: 's', message: { content: 'Hi.' } });
+const glued = `${record('a', null)}${record('b', 'a')}\n`;
+
+editorTest('a repair of a transcript is backed up', { files: { 'session.jsonl': glued } }, async (editor, home) => {
+  assert.match(await editor.firstProblem('warning'), /invalid-json/);
+  const fix = editor.find('.action-widget .monaco-list-row.focused', 'Give each record a line of its own');
+  await editor.pressUntilVisible(['Control+.'], fix);
+  await editor.press('Enter');
+  const backup = path.join(home, 'project/session.jsonl.1.bak');
+  await until('the backup', () => existsSync(backup));
+  assert.equal(readFileSync(backup, 'utf8'), glued);
+});
+
 editorTest(
   'a short timeout is a warning, until configPath turns the rule off',
   {

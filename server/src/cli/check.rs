@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 use super::diagnostic::{self, Diagnostic, Position};
 use super::file::Source;
-use super::report::{OutputFormat, Report, backup_note};
+use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
-use crate::disk::Original;
+use crate::disk::{Original, backup_note};
 use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};

@@ -1,6 +1,6 @@
 //! The output formats of `check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use annotate_snippets::Renderer;
 use anstream::{AutoStream, ColorChoice};
@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::diagnostic::{Detail, Diagnostic, Position};
 use super::{ci_formats, frame};
+use crate::disk::backup_note;
 use crate::display::{count, inert};
 use crate::finding::{Grade, Severity};
 
@@ -126,13 +127,6 @@ impl Report {
         }
         summary
     }
-}
-
-pub fn backup_note(backup: &Path) -> String {
-    format!(
-        "The original is in {}. Quit Claude Code and resume to load the repair.",
-        inert(&backup.to_string_lossy())
-    )
 }
 
 pub fn concise(diagnostic: &Diagnostic) -> String {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::display::inert;
+
 /// Saves `bytes` beside a file, with its permissions. The backup gets its name only once it is whole.
 pub fn back_up(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
     let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
@@ -27,4 +29,11 @@ pub fn back_up(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
     // Not every system lets a folder be synced.
     std::fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(backup)
+}
+
+pub fn backup_note(backup: &Path) -> String {
+    format!(
+        "The original is in {}. Quit Claude Code and resume to load the repair.",
+        inert(&backup.to_string_lossy())
+    )
 }

@@ -11,7 +11,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-pub use backup::back_up;
+pub use backup::{back_up, backup_note};
 use overwrite::Overwriter;
 pub use writers::refuse_if_being_written;
 

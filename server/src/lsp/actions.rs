@@ -24,6 +24,9 @@ pub const IGNORE_RULE: &str = "turnlint.server.ignoreRule";
 /// Takes a document's URI and the text of an API error.
 pub const EXPLAIN: &str = "turnlint.server.explain";
 
+/// Takes a transcript's URI and, as a string, the version of it that a repair was made for.
+pub const BACK_UP: &str = "turnlint.server.backUp";
+
 /// A minified file has all its findings on one line.
 const MOST_FINDINGS: usize = 12;
 
@@ -40,7 +43,10 @@ pub struct Target<'a> {
 
 impl Target<'_> {
     fn repair(self, title: String, splices: Vec<Splice>) -> CodeAction {
-        CodeAction { title, edit: Some(self.edit(splices)), ..CodeAction::default() }
+        let arguments = vec![self.uri.as_str().into(), self.buffer.version.to_string().into()];
+        let back_up = Command::new("Back up the transcript".to_owned(), BACK_UP.to_owned(), Some(arguments));
+        let command = (self.buffer.is_transcript() && self.uri.scheme() == "file").then_some(back_up);
+        CodeAction { title, edit: Some(self.edit(splices)), command, ..CodeAction::default() }
     }
 
     pub fn edit(self, splices: Vec<Splice>) -> WorkspaceEdit {

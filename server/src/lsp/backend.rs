@@ -1,6 +1,7 @@
 //! The handlers. The transport runs them one at a time, and calls `publish_pending` when it has caught up.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
 use dashmap::DashMap;
@@ -8,7 +9,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::actions::{self, EAGER_FIX_ALL_BYTES, EXPLAIN, FIX_ALL, IGNORE_RULE, Target};
+use super::actions::{self, BACK_UP, EAGER_FIX_ALL_BYTES, EXPLAIN, FIX_ALL, IGNORE_RULE, Target};
 use super::buffer::{Buffer, Lint};
 use super::capabilities::Abilities;
 use super::diagnostics;
@@ -16,7 +17,7 @@ use super::ignore::ignore_rule;
 use super::locked;
 use super::workspace::{self, Workspace};
 use crate::explain::explain;
-use crate::rules;
+use crate::{disk, rules};
 use anyhow::{Context, anyhow};
 use serde_json::{Value, json};
 
@@ -105,6 +106,14 @@ impl Backend {
         ignore_rule(&settings, &file, rule).with_context(|| format!("cannot update {}", settings.display()))
     }
 
+    fn back_up(&self, uri: &Url, version: &str) -> anyhow::Result<PathBuf> {
+        let original = self.buffers.get(uri).and_then(|buffer| buffer.text_of_version(version));
+        let (file, original) =
+            workspace::file_path(uri).zip(original).context("no repair was offered for this text")?;
+        disk::back_up(&file, original.as_bytes())
+            .context("cannot save a backup; undo the repair before you save")
+    }
+
     /// Answers a request about an open document; about any other, the answer is null.
     fn answer<T>(&self, uri: &Url, answer: impl FnOnce(Target) -> Option<T>) -> Result<Option<T>> {
         let abilities = self.abilities();
@@ -178,6 +187,13 @@ impl LanguageServer for Backend {
                 self.reload_settings().await;
                 Ok(None)
             }
+            BACK_UP => {
+                let backup = self
+                    .back_up(&uri, &argument)
+                    .map_err(|error| Error::invalid_params(format!("{error:#}")))?;
+                self.client.show_message(MessageType::INFO, disk::backup_note(&backup)).await;
+                Ok(None)
+            }
             EXPLAIN => {
                 let without_file = || json!({"message": explain(&argument, None).verdict, "location": null});
                 Ok(self
@@ -238,6 +254,9 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        if let Some(mut buffer) = self.buffers.get_mut(&params.text_document.uri) {
+            buffer.keep_for_backup();
+        }
         let only = params.context.only.as_deref();
         let asks_for = |kind: CodeActionKind| {
             let covers = |asked: &CodeActionKind| {

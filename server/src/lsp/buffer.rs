@@ -1,12 +1,13 @@
 //! An open document: its text, its units and its latest findings.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
-use crate::document::Document;
+use crate::document::{Document, Format};
 use crate::edit;
 use crate::finding::Finding;
 use crate::options::Options;
@@ -32,6 +33,8 @@ pub struct Buffer {
     pub findings: Vec<Finding>,
     /// Whether the client holds diagnostics that must be replaced or cleared.
     pub is_published: bool,
+    /// The last few versions for which fixes were offered. They share their text with `rope`.
+    offered: VecDeque<(i32, Rope)>,
 }
 
 impl Buffer {
@@ -40,7 +43,16 @@ impl Buffer {
         let build = || Rope::from_str(text);
         let (rope, document) =
             if text.len() > WORTH_THREADS as usize { rayon::join(build, read) } else { (build(), read()) };
-        Buffer { rope, encoding, version, language, document, findings: Vec::new(), is_published: false }
+        Buffer {
+            rope,
+            encoding,
+            version,
+            language,
+            document,
+            findings: Vec::new(),
+            is_published: false,
+            offered: VecDeque::new(),
+        }
     }
 
     pub fn text(&self) -> Text<'_> {
@@ -50,6 +62,23 @@ impl Buffer {
     /// The document, if it is one of ours.
     pub fn document(&self) -> Option<&Document> {
         self.document.as_ref().filter(|document| document.format().is_some())
+    }
+
+    pub fn is_transcript(&self) -> bool {
+        self.document().is_some_and(|document| document.format() == Some(Format::Transcript))
+    }
+
+    /// A client applies a repair first and asks for its backup afterwards, perhaps after it has saved.
+    pub fn keep_for_backup(&mut self) {
+        const KEPT: usize = 4;
+        if self.is_transcript() && self.offered.front().is_none_or(|(version, _)| *version != self.version) {
+            self.offered.push_front((self.version, self.rope.clone()));
+            self.offered.truncate(KEPT);
+        }
+    }
+
+    pub fn text_of_version(&self, version: &str) -> Option<String> {
+        self.offered.iter().find(|(kept, _)| kept.to_string() == version).map(|(_, rope)| rope.to_string())
     }
 
     pub fn has_options(&self, options: &Options) -> bool {

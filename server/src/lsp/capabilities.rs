@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::actions::{EXPLAIN, FIX_ALL, IGNORE_RULE};
+use super::actions::{BACK_UP, EXPLAIN, FIX_ALL, IGNORE_RULE};
 use super::buffer::Encoding;
 
 #[derive(Clone, Copy, Default)]
@@ -42,7 +42,7 @@ impl Abilities {
                 ..CodeActionOptions::default()
             })),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![IGNORE_RULE.to_owned(), EXPLAIN.to_owned()],
+                commands: vec![IGNORE_RULE.to_owned(), EXPLAIN.to_owned(), BACK_UP.to_owned()],
                 ..ExecuteCommandOptions::default()
             }),
             rename_provider: Some(OneOf::Right(RenameOptions {

@@ -37,6 +37,9 @@ function M.fix_all()
   })
   if actions and actions[1] then
     vim.lsp.util.apply_workspace_edit(actions[1].edit, encoding)
+    if actions[1].command then
+      ask('workspace/executeCommand', actions[1].command)
+    end
   end
 end
 
