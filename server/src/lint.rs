@@ -33,15 +33,19 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
     let mut found: Vec<_> =
         errors.map(|(span, error)| rules::syntax::syntax_error(span, error, document.is_lines())).collect();
+    let mut recorded = Vec::new();
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);
         if let Some((head, Some(frame))) = document.head() {
             found.extend(head.faults.iter().map(|fault| fault.relocated(|span| frame.to_document(span))));
         }
         for (base, unit) in document.units() {
-            if let Body::Checked(faults) = &unit.body {
-                found.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
-            }
+            let (faults, list) = match &unit.body {
+                Body::Checked(faults) => (faults, &mut found),
+                Body::Recording(faults) => (faults, &mut recorded),
+                _ => continue,
+            };
+            list.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
         }
     }
     conversation::for_each(document, text, |conversation| found.extend(judge(conversation)));
@@ -55,6 +59,9 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     }
     found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     found.dedup_by_key(|finding| (finding.span.start, finding.rule.code));
+    // All the findings of a body in base64 are at one place.
+    found.append(&mut recorded);
+    found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     Some(found)
 }
 

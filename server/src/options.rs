@@ -16,6 +16,8 @@ pub struct Options {
     pub api_version: Option<ApiVersion>,
     /// Where the text was sent, for a request inside a recording.
     pub endpoint: Option<Endpoint>,
+    /// Whether more than its path shows that. Other services have a `/v1/messages` too.
+    pub is_sent_to_claude: bool,
     pub organization: Organization,
     /// Calls that the user knows to have failed.
     pub failed_calls: Vec<String>,

@@ -147,3 +147,24 @@ fn a_stream_is_rebuilt_and_checked() {
         &["duplicate-tool-use-id", "stop-reason-mismatch"],
     );
 }
+
+#[test]
+fn only_a_recorded_400_makes_a_fault_expected() {
+    for (status, expected) in [(400, &["unexpected-tool-result:hint"][..]), (401, FOUND), (429, FOUND)] {
+        check_text("c.yaml", &cassette(&format!("parsed_body: {}", body()), status), expected);
+    }
+}
+
+#[test]
+fn another_services_messages_are_left_alone() {
+    let sms = cassette(r#"body: '{"messages": [{"content": "Hi.", "to": "555"}]}'"#, 202);
+    check_ignored("c.yaml", &sms);
+    check_text("c.yaml", &sms.replace("proxy.test", "api.anthropic.com"), &["missing-field"; 2]);
+}
+
+#[test]
+fn faults_in_one_binary_body_are_each_reported() {
+    let two = request([assistant([call("a"), call("b")]), prompt("Well?")]).to_string();
+    let binary = format!("body: !!binary {}", base64::prelude::BASE64_STANDARD.encode(two));
+    check_text("c.yaml", &cassette(&binary, 200), &["missing-tool-result"; 2]);
+}

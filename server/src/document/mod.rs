@@ -53,7 +53,7 @@ enum Mending {
 impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
         let (layout, tiles) = if options.syntax == Syntax::Yaml {
-            let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Checked);
+            let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Recording);
             (Layout::Whole, Tiles::new(vec![(0, Unit { value: Span::default(), body })], text.len() as u32))
         } else if options.dialect.is_some() {
             Document::read_whole(text, &options)

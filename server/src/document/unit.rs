@@ -31,6 +31,8 @@ pub enum Body {
     Event(Box<Event>),
     /// Something that needs no context, so its findings are final.
     Checked(Vec<Finding>),
+    /// The findings of the requests that it holds.
+    Recording(Vec<Finding>),
 }
 
 #[derive(Clone, Debug)]
@@ -144,9 +146,8 @@ impl Body {
         }
         let request = Request::read(root, options).map(|request| Body::Request(Box::new(request)));
         request
-            .or_else(|| {
-                rules::mcp::check_record(root).or_else(|| recording::check(root, options)).map(Body::Checked)
-            })
+            .or_else(|| rules::mcp::check_record(root).map(Body::Checked))
+            .or_else(|| recording::check(root, options).map(Body::Recording))
             .unwrap_or(Body::Other)
     }
 
@@ -156,7 +157,7 @@ impl Body {
             Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.forms.are_ours(),
-            Body::Request(_) | Body::Checked(_) => true,
+            Body::Request(_) | Body::Checked(_) | Body::Recording(_) => true,
         }
     }
 }

@@ -10,6 +10,8 @@ const DEEPEST: usize = 5;
 
 pub struct Exchange<'t> {
     pub endpoint: Endpoint,
+    /// Whether the address or a header names the vendor.
+    pub is_sent_to_claude: bool,
     /// A string of JSON, or the parsed object.
     pub body: Node<'t>,
     pub api_version: Option<ApiVersion>,
@@ -72,10 +74,12 @@ impl<'t> Exchange<'t> {
             .flatten()
             .find_map(|owner| first_of(owner, &["code", "status_code", "status"]));
         let status = status.map(|status| status.get("code").unwrap_or(status));
+        let version = first_of(request, &["headers", "header", "reqheaders"]).and_then(version_header);
         Some(Exchange {
             endpoint: endpoint_of(url, body)?,
+            is_sent_to_claude: version.is_some() || url.contains("anthropic"),
             body,
-            api_version: first_of(request, &["headers", "header", "reqheaders"]).and_then(api_version),
+            api_version: version.and_then(ApiVersion::named),
             status: status.and_then(|status| {
                 status.as_integer().or_else(|| status.as_str()?.split(' ').next()?.parse().ok())
             }),
@@ -84,9 +88,9 @@ impl<'t> Exchange<'t> {
 }
 
 /// Headers are a map to a value or to a list of values, or a list of names and values.
-fn api_version(headers: Node) -> Option<ApiVersion> {
+fn version_header(headers: Node<'_>) -> Option<&str> {
     let listed = headers.items().filter_map(|header| header.string("name").zip(header.get("value")));
     let (_, value) =
         headers.members().chain(listed).find(|(name, _)| name.eq_ignore_ascii_case("anthropic-version"))?;
-    ApiVersion::named(value.items().next().unwrap_or(value).as_str()?)
+    value.items().next().unwrap_or(value).as_str()
 }

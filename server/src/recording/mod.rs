@@ -20,7 +20,7 @@ use crate::lint::lint;
 use crate::options::Options;
 use crate::text::{Span, Text};
 
-/// The variant of a finding in a request that was recorded with a 4xx answer.
+/// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
 pub const EXPECTED: &str = "expected";
 
 /// `None` if there is no request of ours in it.
@@ -41,6 +41,7 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
     let text = body.as_str().unwrap_or(body.raw());
     let options = Options {
         endpoint: Some(exchange.endpoint),
+        is_sent_to_claude: exchange.is_sent_to_claude,
         api_version: exchange.api_version.or(options.api_version),
         organization: options.organization.clone(),
         failed_calls: options.failed_calls.clone(),
@@ -49,10 +50,10 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
     let mut found = lint(&Document::read(text, Arc::new(options)), Text::Str(text))?;
     for finding in &mut found {
         finding.fixes.clear();
-        if let Some(status) = exchange.status.filter(|status| (400..500).contains(status)) {
+        if exchange.status == Some(400) {
             finding.severity = Severity::Hint;
             (finding.variant, finding.effect) =
-                (EXPECTED, Some(format!("The recorded answer is {status}, so this is expected.").into()));
+                (EXPECTED, Some("The recorded answer is 400, so this is expected.".into()));
         }
     }
     let quoting = if body.is_string() { Quoting::Double } else { Quoting::None };

@@ -92,7 +92,11 @@ impl Head {
             HeadKind::Agent => Forms::OUR_TOOL,
             _ if Head::is_tool_entry(root) => Forms::OUR_TOOL,
             HeadKind::Fragment => Forms::of_head(root) - Forms::CLAUDE_MODEL,
-            _ if endpoint.is_some_and(|endpoint| endpoint != Endpoint::Batch) => Forms::CERTAIN,
+            _ if endpoint.is_some_and(|endpoint| endpoint != Endpoint::Batch)
+                && (options.is_sent_to_claude || root.has("max_tokens")) =>
+            {
+                Forms::CERTAIN
+            }
             _ => Forms::of_head(root),
         };
         Some(Head {
