@@ -59,6 +59,8 @@ pub struct Finding {
     /// The preferred fix comes first. Findings that one edit mends together share it.
     pub fixes: Vec<Arc<Fix>>,
     pub when: When,
+    /// Only a list of today's values or limits shows it, which a newer model may have outgrown.
+    pub may_be_outgrown: bool,
     /// Which form of its fault this is, where Claude Code treats the forms differently.
     pub variant: &'static str,
 }
@@ -80,6 +82,10 @@ impl Finding {
 
     pub fn when(self, when: When) -> Finding {
         Finding { when, ..self }
+    }
+
+    pub fn unless_model_is_newer(self) -> Finding {
+        Finding { may_be_outgrown: true, ..self }
     }
 
     pub fn variant(self, variant: &'static str) -> Finding {

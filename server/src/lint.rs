@@ -89,6 +89,7 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     if conversation.is_merged() {
         rules::transcripts::effects::weigh(conversation, &mut found);
     }
+    excuse_newer_models(conversation, &mut found);
     excuse_compacted(conversation, &mut found);
     excuse_other_vendors(conversation, &mut found);
     leave_doubt_to_a_person(conversation, &mut found);
@@ -97,6 +98,12 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
         rules::transcripts::check(conversation, transcript, &mut found);
     }
     found
+}
+
+fn excuse_newer_models(conversation: &Conversation, found: &mut Vec<Finding>) {
+    if !found.is_empty() && conversation.model_id().is_some_and(|id| models::is_newer(&id)) {
+        found.retain(|finding| !finding.may_be_outgrown);
+    }
 }
 
 /// The API ignores what comes before an unsigned compaction, and whether it still validates it is not known.

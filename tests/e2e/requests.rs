@@ -228,3 +228,38 @@ fn faults_before_a_compaction_are_warnings() {
         &["missing-tool-result:warning"],
     );
 }
+
+#[test]
+fn a_top_p_of_minus_one_means_not_set() {
+    let body = |model| with(request([]), json!({"model": model, "top_p": -1, "top_k": -1}));
+    for takes_it in ["claude-3-5-sonnet-20240620", "claude-sonnet-4-20250514", "claude-opus-9"] {
+        check(&body(takes_it), &[]);
+    }
+    for refuses_it in ["claude-opus-4-1", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-haiku-4-5"]
+    {
+        assert_eq!(
+            check(&body(refuses_it), &["sampling-out-of-range"]).mended(),
+            without(body(refuses_it), "top_p")
+        );
+    }
+}
+
+#[test]
+fn a_newer_model_may_take_a_value_that_is_not_listed_but_no_known_mistake() {
+    let image = |kind| {
+        user([json!({"type": "image", "source": {"type": "base64", "media_type": kind, "data": "AAAA"}})])
+    };
+    let ttl = |ttl| json!({"cache_control": {"type": "ephemeral", "ttl": ttl}});
+    let cases = [
+        (json!({"thinking": {"type": "adaptive", "display": "outline"}}), "invalid-thinking-config", true),
+        (ttl("24h"), "invalid-cache-control", true),
+        (ttl("60m"), "invalid-cache-control", false),
+        (json!({"messages": [image("image/avif")]}), "unsupported-media-type", true),
+        (json!({"messages": [image("image/jpg")]}), "unsupported-media-type", false),
+    ];
+    for (fields, code, is_merely_new) in cases {
+        let body = with(request([]), fields);
+        check(&body, &[code]);
+        check(&with(body, json!({"model": "claude-opus-9"})), &[code][usize::from(is_merely_new)..]);
+    }
+}

@@ -117,12 +117,28 @@ pub fn find(id: &str) -> Option<&'static Model> {
     MODELS.iter().find(|model| model.id == id)
 }
 
+/// The version in an id such as `claude-sonnet-4-5` or `claude-3-5-haiku-20241022`.
+fn version(id: &str) -> Option<(u8, u8)> {
+    let parts = id[id.find("claude-")?..].split(['-', '.', '@', ':', '[']);
+    let mut numbers =
+        parts.skip_while(|part| part.parse::<u8>().is_err()).map_while(|part| part.parse().ok());
+    Some((numbers.next()?, numbers.next().unwrap_or(0)))
+}
+
+/// Whether it is a Claude model that came out after these tables were made, and so may take what they do not list.
+pub fn is_newer(id: &str) -> bool {
+    is_claude(id) && find(id).is_none() && version(id).is_none_or(|version| version > (4, 5))
+}
+
+/// Older models take a `top_p` of -1 for "not set".
+pub fn refuses_unset_top_p(id: &str) -> bool {
+    !is_newer(id) && version(id).is_some_and(|version| version >= (4, 1))
+}
+
 /// The usual limits held for every model before version 5, listed or not. Of a newer one nothing is known.
 pub fn strict_limits(id: &str) -> Option<StrictLimits> {
-    let version = id.split('-').find_map(|part| part.parse::<u32>().ok());
-    find(id)
-        .map(|model| model.strict_limits)
-        .or(version.filter(|&version| version < 5).map(|_| USUAL_STRICT_LIMITS))
+    let is_old = version(id).is_some_and(|(major, _)| major < 5);
+    find(id).map(|model| model.strict_limits).or(is_old.then_some(USUAL_STRICT_LIMITS))
 }
 
 /// `name` without its last part, if that is a date such as `20250305`.

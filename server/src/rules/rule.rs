@@ -31,6 +31,7 @@ impl Rule {
             related: Vec::new(),
             fixes: Vec::new(),
             when: When::Always,
+            may_be_outgrown: false,
             variant: "",
         }
     }

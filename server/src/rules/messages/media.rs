@@ -112,5 +112,6 @@ fn wrong_type(node: Node, allowed: &[&str], detected: Option<&str>) -> Option<Fi
         UNSUPPORTED_MEDIA_TYPE
             .at(node.span(), format!("The media type here must be {}.", alternatives(allowed)))
     };
-    Some(finding.fixes(fix))
+    let may_be_outgrown = detected.is_none() && !allowed.contains(&&*respelled);
+    Some(Finding { may_be_outgrown, ..finding }.fixes(fix))
 }

@@ -68,10 +68,9 @@ fn invalid_role(message: Node, role: Node) -> Finding {
         _ => near_miss(&name, ROLES.iter().copied())
             .map(|meant| Fix::risky(format!("Use `{meant}`"), rename(meant))),
     };
-    INVALID_ROLE
-        .at(role.span(), format!("A role must be {}.", alternatives(ROLES)))
-        .when(When::Request)
-        .fixes(fix)
+    let finding =
+        INVALID_ROLE.at(role.span(), format!("A role must be {}.", alternatives(ROLES))).when(When::Request);
+    Finding { may_be_outgrown: fix.is_none() && role.is_string(), ..finding }.fixes(fix)
 }
 
 pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut Vec<Finding>) {

@@ -5,6 +5,7 @@ use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, When};
 use crate::json::Node;
 use crate::knowledge::fields::CACHE_TTLS;
+use crate::knowledge::near_miss;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, HeadKind, Mark, MarkKind, Message, Traits};
 
@@ -82,7 +83,10 @@ fn invalid(marker: Node) -> Option<Finding> {
             marker.get("type").unwrap_or(marker).span(),
             "`cache_control` must have the type `ephemeral`.",
         );
-        return Some(finding.fix(Fix::risky("Use `ephemeral`", [op])));
+        let is_word = marker.tag().is_some_and(|tag| near_miss(tag, ["ephemeral"]).is_none());
+        return Some(
+            Finding { may_be_outgrown: is_word, ..finding }.fix(Fix::risky("Use `ephemeral`", [op])),
+        );
     }
     let ttl = marker.field("ttl").filter(|ttl| ttl.as_str().is_none_or(|ttl| !CACHE_TTLS.contains(&ttl)))?;
     let is_hour = matches!(
@@ -91,7 +95,8 @@ fn invalid(marker: Node) -> Option<Finding> {
     );
     let meant = CACHE_TTLS[usize::from(is_hour)];
     let fix = Fix::risky(format!("Use `{meant}`"), [Op::set_string(ttl.span(), meant)]);
-    Some(INVALID_CACHE_CONTROL.at(ttl.span(), "The `ttl` of `cache_control` must be `5m` or `1h`.").fix(fix))
+    let finding = INVALID_CACHE_CONTROL.at(ttl.span(), "The `ttl` of `cache_control` must be `5m` or `1h`.");
+    Some(Finding { may_be_outgrown: !is_hour && ttl.is_string(), ..finding }.fix(fix))
 }
 
 /// Moves a marker onto `owner`, or removes it if there is none or that has its own.

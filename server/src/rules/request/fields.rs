@@ -216,7 +216,7 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
     {
         let finding = UNKNOWN_FIELD
             .at(value.key_span(), format!("`metadata` takes only `user_id`, not {}.", quote(key)));
-        found.push(finding.fix(Fix::removing("Remove it", value)));
+        found.push(finding.unless_model_is_newer().fix(Fix::removing("Remove it", value)));
     }
     if let Some(format) = root.field("output_format") {
         let fix = conversions::nest(format, "output_config", "format", Piece::copy(format), Grade::Safe);

@@ -3,6 +3,7 @@
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix};
 use crate::json::Node;
+use crate::knowledge::models;
 use crate::options::ApiVersion;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Thinking};
@@ -20,6 +21,8 @@ rules! {
         «"temperature": 0.2¦"output_config": {"effort": "low"}»"#);
 
     /// `temperature` or `top_p` is outside 0 to 1.
+    ///
+    /// A `top_p` of -1 means "not set" to models before Opus 4.1. On later ones, the fix removes it.
     SAMPLING_OUT_OF_RANGE: "sampling-out-of-range", Error,
     api_errors: ["range: 0..1"],
     example: Example::fields(r#"
@@ -61,12 +64,20 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
     } else if let Some(model) = head.model.filter(|model| !model.sampling && !passes_as_default) {
         SAMPLING_PARAMETER_REMOVED
             .at(node.key_span(), format!("`{}` does not let you set `{key}`.", model.id))
+    } else if key != "temperature" && value == -1.0 {
+        head.model_id.as_deref().filter(|id| key == "top_p" && models::refuses_unset_top_p(id))?;
+        SAMPLING_OUT_OF_RANGE.at(node.span(), "This model does not take a `top_p` of -1 for \"not set\".")
     } else if head.thinking != Thinking::Off && !suits_thinking {
         SAMPLING_WITH_THINKING.at(node.key_span(), format!("This `{key}` cannot be used with thinking."))
     } else if key != "top_k" && !(0.0..=1.0).contains(&value) {
         let nearest = value.clamp(0.0, 1.0);
         let fix = Fix::risky(format!("Make it {nearest}"), [Op::set(node, Piece::literal(nearest))]);
-        return Some(SAMPLING_OUT_OF_RANGE.at(node.span(), format!("`{key}` must be from 0 to 1.")).fix(fix));
+        return Some(
+            SAMPLING_OUT_OF_RANGE
+                .at(node.span(), format!("`{key}` must be from 0 to 1."))
+                .unless_model_is_newer()
+                .fix(fix),
+        );
     } else {
         let model = head.model.filter(|model| model.sampling && key == "top_p" && root.has("temperature"))?;
         TEMPERATURE_WITH_TOP_P

@@ -143,6 +143,7 @@ fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
         found.push(
             INVALID_THINKING_CONFIG
                 .at(display.span(), format!("`display` must be {}.", alternatives(THINKING_DISPLAYS)))
+                .unless_model_is_newer()
                 .fix(remove(display)),
         );
     }

@@ -7,6 +7,7 @@ use crate::display::quote;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade, Severity, When};
 use crate::json::Node;
+use crate::knowledge::clients::CLIENTS;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::MCP_TOOLSET;
 use crate::rules::{Example, REJECTED, rules};
@@ -114,6 +115,9 @@ fn invalid(server: Node, is_repeat: bool) -> Option<Finding> {
             server.get("type").map_or(server.opening(), Node::span),
             "The `type` of a server must be `url`.",
         );
+        let is_of_a_client =
+            server.tag().is_none_or(|tag| CLIENTS.iter().any(|client| client.transports.contains(&tag)));
+        let finding = Finding { may_be_outgrown: !is_of_a_client, ..finding };
         let grade = if server.has("url") { Grade::Safe } else { Grade::Unsafe };
         Some(finding.fix(Fix::new(grade, "Use `url`", [Op::put(server, "type", Piece::string("url"))])))
     } else if let Some(url) = server.get("url").filter(is_plain) {

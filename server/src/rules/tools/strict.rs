@@ -57,7 +57,9 @@ pub fn inspect(root: Node, head: &Head, tools: &[(Node, Node)], found: &mut Vec<
     for (index, &(flag, schema)) in tools.iter().chain(&format).enumerate() {
         subschemas(schema, true).into_iter().for_each(|schema| unsupported(schema, found));
         found.extend(recursion(schema).map(|reference| {
-            UNSUPPORTED_STRICT_SCHEMA.at(reference.span(), "A strict schema may not be recursive.")
+            UNSUPPORTED_STRICT_SCHEMA
+                .at(reference.span(), "A strict schema may not be recursive.")
+                .unless_model_is_newer()
         }));
         let [optional, unions] = count_parameters(schema);
         let added = [usize::from(index < tools.len()), optional, unions];
@@ -120,6 +122,7 @@ fn unsupported(schema: Node, found: &mut Vec<Finding>) {
                     node.key().map_or(node.opening(), Node::span),
                     format!("A strict schema may not have {what}."),
                 )
+                .unless_model_is_newer()
                 .fixes(fix),
         );
     };
