@@ -289,3 +289,16 @@ fn a_repair_in_the_editor_is_backed_up_even_if_it_is_saved_at_once() {
         assert_eq!((editor.project.read("s.jsonl.1.bak"), buffer.text), (glued.clone(), whole.clone()));
     }
 }
+
+#[test]
+fn a_subagents_parents_may_lie_outside_its_file() {
+    let mut session = Session::default();
+    session
+        .under("main-1")
+        .assistant("a", "m1", call("A"))
+        .under("main-2")
+        .user("r", json!([result("elsewhere")]));
+    session.under("main-3").say("p").assistant("t", "m2", text("Summary."));
+    session.records.iter_mut().for_each(|record| record["isSidechain"] = json!(true));
+    check(&session, &[]);
+}

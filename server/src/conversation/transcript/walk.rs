@@ -194,8 +194,8 @@ impl<'t, 'a> Walker<'t, 'a> {
             AtBreak::Bridge => return bridge,
             AtBreak::Stop => return None,
         }
-        // What came before a summary was compacted, and is not meant to load.
-        if line.is(LineFlags::SUMMARY) {
+        // What came before a summary was compacted, and a subagent's parents may be in the session's own file.
+        if line.is(LineFlags::SUMMARY) || cause == Cause::Dangling && transcript.is_subagent_file {
             return None;
         }
         let known = known.filter(|&parent| !self.visited[parent] && transcript.is_main(parent));
