@@ -89,6 +89,9 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
     if conversation.is_merged() {
         rules::transcripts::effects::weigh(conversation, &mut found);
     }
+    if conversation.is_store() {
+        found.retain(|finding| rules::holds_in_a_store(finding.rule));
+    }
     excuse_newer_models(conversation, &mut found);
     excuse_compacted(conversation, &mut found);
     excuse_other_vendors(conversation, &mut found);

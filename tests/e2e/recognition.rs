@@ -73,3 +73,22 @@ fn the_last_of_two_message_lists_counts() {
     );
     check_text("a.json", &text, &["duplicate-key:warning"]);
 }
+
+#[test]
+fn in_an_applications_store_only_the_pairing_is_judged() {
+    let own_forms = [
+        assistant([with(call("a"), json!({"input": "{}"}))]),
+        user([with(result("a"), json!({"content": {"rain": true}}))]),
+    ];
+    let body = request([&own_forms[..], &[reply("Yes.")]].concat());
+    let stamp = |message: &serde_json::Value| with(message.clone(), json!({"created_at": 17}));
+    let stamped = Vec::from_iter(body["messages"].as_array().unwrap().iter().map(stamp));
+    check(&with(body.clone(), json!({"title": "Weather"})), &[]);
+    check(&with(body.clone(), json!({"folder": "a", "theme": "dark", "draft": ""})), &[]);
+    check_text("chat.jsonl", &lines(&stamped), &[]);
+    check(&with(text_first(), json!({"id": "chat-1"})), FOUND);
+    check(
+        &with(body, json!({"merely_new": 1})),
+        &["tool-input-not-object", "invalid-result-content", "prefill-not-supported"],
+    );
+}

@@ -146,6 +146,13 @@ impl<'a> Conversation<'a> {
         self.head.filter(|head| head.is_request())
     }
 
+    /// Whether it is an application's own record of a conversation, from which that builds its requests.
+    pub fn is_store(&self) -> bool {
+        let has_own_keys =
+            self.head.is_some_and(|head| head.is_store) || self.traits.contains(Traits::BOOKKEEPING);
+        has_own_keys && self.origin == Origin::Messages && self.request().is_none()
+    }
+
     /// Whether the last turn is one that the model is asked to follow. A history may stop anywhere.
     pub fn awaits_reply(&self) -> bool {
         self.head.is_some_and(|head| head.kind == HeadKind::Request)

@@ -56,3 +56,26 @@ pub static IN_TOOL: Mistakes =
 pub fn remedy(mistakes: Mistakes, key: &str) -> Option<Remedy> {
     mistakes.iter().find(|(mistake, _)| *mistake == key).map(|(_, remedy)| *remedy)
 }
+
+/// Whether a key is one that applications keep beside a conversation or a message, and that the API never takes.
+pub fn is_bookkeeping(key: &str) -> bool {
+    const KEYS: &[&str] = &[
+        "id",
+        "uuid",
+        "title",
+        "timestamp",
+        "created",
+        "createdat",
+        "updated",
+        "updatedat",
+        "lastmodified",
+        "conversationid",
+        "chatid",
+        "messageid",
+        "parentid",
+        "pinned",
+        "archived",
+    ];
+    let letters = || key.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
+    KEYS.iter().any(|known| known.bytes().eq(letters()))
+}

@@ -80,6 +80,11 @@ pub fn is_about_pairing(rule: &Rule) -> bool {
     calls::results::RULES.contains(&rule) || others.contains(&rule)
 }
 
+/// An application may keep its messages in any form, but it cannot send a result that it does not have.
+pub fn holds_in_a_store(rule: &Rule) -> bool {
+    is_about_pairing(rule) || syntax::RULES.contains(&rule) && *rule != syntax::LONE_SURROGATE
+}
+
 /// Whether other vendors' models write this as a matter of course.
 pub fn is_normal_elsewhere(rule: &Rule) -> bool {
     let normal = [

@@ -47,6 +47,8 @@ pub struct Head {
     /// Where it is sent shows that it is no token count.
     pub asks_for_reply: bool,
     pub is_batched: bool,
+    /// It has an application's own keys, so it is never sent as it stands.
+    pub is_store: bool,
     pub has_output_format: bool,
     pub compacts: bool,
     /// It picks up an interrupted reply, and so may end on one.
@@ -85,6 +87,7 @@ impl Head {
             Some(Endpoint::CountTokens) => HeadKind::Prompt,
             Some(Endpoint::Batch) => HeadKind::Request,
             Some(Endpoint::Create) if root.get("messages").is_some() => HeadKind::Request,
+            _ if is_store(root) => HeadKind::History,
             _ => HeadKind::of(root)?,
         };
         let platform = root.string("anthropic_version");
@@ -129,6 +132,7 @@ impl Head {
                 _ => 32,
             },
             asks_for_reply: matches!(endpoint, Some(Endpoint::Create | Endpoint::Batch)),
+            is_store: kind == HeadKind::History && is_store(root),
             is_batched: endpoint == Some(Endpoint::Batch),
             has_output_format: root.path(&["output_config", "format"]).is_some() || root.has("output_format"),
             compacts: root.has("compaction"),
@@ -168,19 +172,25 @@ impl Head {
     }
 }
 
+/// A field of a request, a misspelling of one, or another API's.
+fn is_meant_for_request(key: &str) -> bool {
+    fields::find(fields::REQUEST, key).is_some()
+        || key == fields::PARALLEL_FLAG
+        || mistakes::remedy(mistakes::IN_REQUEST, key).is_some()
+        || near_miss(key, fields::REQUEST.iter().map(|field| field.name)).is_some()
+}
+
+/// A request may have a field or two that are merely new.
+fn is_store(root: Node) -> bool {
+    let keys = || root.members().map(|(key, _)| key);
+    root.get("messages").is_some()
+        && (keys().any(mistakes::is_bookkeeping)
+            || keys().filter(|key| !is_meant_for_request(key)).nth(2).is_some())
+}
+
 impl HeadKind {
     fn of(root: Node) -> Option<HeadKind> {
-        let only_request_fields = || {
-            let is_known = |key| {
-                fields::find(fields::REQUEST, key).is_some()
-                    || near_miss(key, fields::REQUEST.iter().map(|field| field.name)).is_some()
-            };
-            root.members().all(|(key, _)| {
-                key == fields::PARALLEL_FLAG
-                    || mistakes::remedy(mistakes::IN_REQUEST, key).is_some()
-                    || is_known(key)
-            })
-        };
+        let only_request_fields = || root.members().all(|(key, _)| is_meant_for_request(key));
         let is_agent_toolset =
             |tool: Node| tool.tag().is_some_and(|tag| tag.starts_with(tools::AGENT_TOOLSET_PREFIX));
         if root.get("messages").is_some() {

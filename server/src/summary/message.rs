@@ -4,7 +4,7 @@ use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
 use crate::finding::Finding;
 use crate::json::Node;
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::knowledge::models;
+use crate::knowledge::{mistakes, models};
 use crate::text::Span;
 
 bitflags::bitflags! {
@@ -40,6 +40,8 @@ bitflags::bitflags! {
         const MARKS = 1 << 20;
         const CACHE_MARKER = 1 << 21;
         const DEFINES_TOOLS = 1 << 22;
+        /// It has an application's own keys, such as an id or a time.
+        const BOOKKEEPING = 1 << 23;
     }
 }
 
@@ -94,6 +96,9 @@ impl Message {
         }
         if message.role == Role::Unknown || matches!(message.content.form, Form::Object | Form::Other) {
             message.traits |= Traits::OPAQUE;
+        }
+        if message.traits.contains(Traits::RESPONSE) {
+            message.traits -= Traits::BOOKKEEPING;
         }
         message.traits.set(Traits::SYSTEM, message.role == Role::System);
         message.bytes = node.compact_len();
@@ -164,6 +169,7 @@ impl Message {
                 self.forms |= Forms::THEIR_CALLS;
                 self.traits |= Traits::OPAQUE;
             }
+            _ if mistakes::is_bookkeeping(key) => self.traits |= Traits::BOOKKEEPING,
             _ => {}
         }
     }

@@ -221,7 +221,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
             "This request has `cache_control` in {} places, and may have it in {MOST_MARKERS}.",
             markers.len()
         );
-        found.push(TOO_MANY_CACHE_BREAKPOINTS.at(fifth.span, cause).fix(Fix::risky(
+        found.push(TOO_MANY_CACHE_BREAKPOINTS.at(fifth.span, cause).unless_model_is_newer().fix(Fix::risky(
             "Remove the earliest `cache_control`",
             surplus.map(|mark| Op::Remove(mark.span)),
         )));
