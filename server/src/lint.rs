@@ -31,8 +31,9 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     let format = document.format()?;
     // A transcript's own rules report its bad lines, with what each costs.
     let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
-    let mut found: Vec<_> =
-        errors.map(|(span, error)| rules::syntax::syntax_error(span, error, document.is_lines())).collect();
+    let mut found: Vec<_> = errors
+        .map(|(span, error)| rules::syntax::syntax_error(text, span, error, document.is_lines()))
+        .collect();
     let mut recorded = Vec::new();
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::support::build::*;
 use crate::support::harness::{check, check_as, check_ignored, check_text};
+use crate::support::session::healthy;
 
 const FOUND: &[&str] = &["text-before-result"];
 
@@ -91,4 +92,37 @@ fn in_an_applications_store_only_the_pairing_is_judged() {
         &with(body, json!({"merely_new": 1})),
         &["tool-input-not-object", "invalid-result-content", "prefill-not-supported"],
     );
+}
+
+#[test]
+fn what_follows_an_error_can_show_that_a_file_is_ours() {
+    let early_break =
+        |body: &serde_json::Value| pretty(body).replacen("\"content\": \"", "\"content\": \"\"", 1);
+    let plain = without(request([]), "tools");
+    for body in
+        [&plain, &text_first()["messages"], &json!({"requests": [{"custom_id": "a", "params": plain}]})]
+    {
+        check_text("a.json", &early_break(body), &["invalid-json"]);
+    }
+    check_text("a.json", r#"{"theme": dark, "mcpServers": {}}"#, &["invalid-json"]);
+    check_ignored("a.json", &early_break(&with(plain.clone(), json!({"model": "gpt-5"}))));
+    check_ignored("a.json", &early_break(&json!({"about": "a fixture", "sent": plain})));
+    check_ignored("a.md", &format!("[A link](a.json) to\n{plain}"));
+}
+
+#[test]
+fn values_that_are_not_one_a_line_are_named_as_such() {
+    let history = text_first()["messages"].as_array().unwrap().clone();
+    for records in [history, healthy().records] {
+        let as_jq_prints: String = records.iter().map(pretty).collect();
+        for file in ["a.json", "a.jsonl"] {
+            assert!(check_text(file, &as_jq_prints, &["invalid-json"]).messages().contains("jq -c"));
+            assert!(
+                check_text(file, &lines(&records).replace('\n', "\r"), &["invalid-json"])
+                    .messages()
+                    .contains("carriage return")
+            );
+        }
+    }
+    check_ignored("a.json", &pretty(&json!({"name": "a"})).repeat(2));
 }

@@ -84,7 +84,11 @@ pub fn gate(path: &Path) -> Result<Status> {
     let tree = Tree::parse(&*text);
     if let Some(error) = &tree.error {
         let line = positions(&text, vec![error.span.start])[&error.span.start].line;
-        bail!("{}:{line}: {}", path.display(), syntax_error(error.span, error, false).message());
+        bail!(
+            "{}:{line}: {}",
+            path.display(),
+            syntax_error(Text::Str(&text), error.span, error, false).message()
+        );
     }
     let verdict = tree.root().map_or(Verdict::Schema, Verdict::of);
     print(&format!("{}\n", verdict.word()))?;

@@ -17,6 +17,9 @@ pub fn is_lines(text: &str, syntax: Syntax) -> bool {
         let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         if syntax == Syntax::Lines {
             let end = skim::value_end(rest, 0)?;
+            if rest[..line_end].trim_ascii() == b"{" {
+                return Some(false);
+            }
             let is_one_value = rest[end..].trim_ascii().is_empty();
             return Some(!is_one_value || rest[0] == b'{' && end <= line_end);
         }
@@ -29,6 +32,21 @@ pub fn is_lines(text: &str, syntax: Syntax) -> bool {
 
 pub fn read(text: &str, options: &Options) -> Tiles {
     Tiles::new(read_lines(text, 0, true, options), text.len() as u32)
+}
+
+/// The objects that a text opens with, whatever stands between them.
+pub fn read_values(text: &str, options: &Options) -> Tiles {
+    let bytes = text.as_bytes();
+    let object_at = |at: Option<usize>| {
+        let start = at.filter(|&at| bytes.get(at) == Some(&b'{'))?;
+        Some(Span::from(start..skim::value_end(bytes, start)?))
+    };
+    let next = |last: &Span| object_at(skim::trivia_end(bytes, last.end as usize));
+    let spans: Vec<_> = std::iter::successors(object_at(skim::root_start(text)), next).collect();
+    Tiles::new(
+        read_all(&spans, |span| Unit::read(&Tree::parse(&text[span.range()]), Expected::Record, options)),
+        text.len() as u32,
+    )
 }
 
 pub fn mark_edited(tiles: &mut Tiles, old: Span, new_len: u32) {

@@ -1,5 +1,6 @@
 //! A document as units that are read one by one, so that an edit costs only the units it touches.
 
+mod broken;
 mod extensions;
 mod format;
 mod lines;
@@ -10,13 +11,14 @@ mod unit;
 
 use std::sync::Arc;
 
+pub use broken::Broken;
 pub use format::Format;
 use list::Shell;
 pub use locate::{Parsed, Place, Surroundings};
 use tiles::Tiles;
-pub use unit::{Body, Broken, Unit};
+pub use unit::{Body, Unit};
 
-use crate::json::{SyntaxError, Tree};
+use crate::json::{Problem, SyntaxError, Tree};
 use crate::options::{Options, Syntax};
 use crate::recording;
 use crate::summary::Head;
@@ -65,8 +67,24 @@ impl Document {
             Document::read_whole(text, &options)
         };
         let mut document = Document { options, layout, tiles, format: None, is_edited: false };
-        document.format = Format::of(&document);
+        document.format = Format::of(&document).or_else(|| document.runs_on(text).then_some(Format::Records));
         document
+    }
+
+    /// Whether the text is values of ours that follow one another, but not one a line.
+    fn runs_on(&self, text: &str) -> bool {
+        if !self.syntax_errors().any(|(_, error)| error.problem == Problem::Trailing) {
+            return false;
+        }
+        let tiles = lines::read_values(text, &self.options);
+        let as_lines = Document {
+            options: Arc::clone(&self.options),
+            layout: Layout::Lines,
+            tiles,
+            format: None,
+            is_edited: false,
+        };
+        Format::of(&as_lines).is_some()
     }
 
     fn read_whole(text: &str, options: &Options) -> (Layout, Tiles) {

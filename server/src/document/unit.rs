@@ -1,15 +1,14 @@
 //! Reads one unit of a document into its summary.
 
+use super::Broken;
 use crate::finding::Finding;
 use crate::json::skim::BOM;
 use crate::json::{Node, SyntaxError, Tree};
-use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::Quirks;
-use crate::knowledge::fields;
 use crate::options::{Endpoint, Options};
 use crate::recording;
 use crate::rules::{self, Setting};
-use crate::summary::{Event, Forms, Head, Line, Message, Traits, Word};
+use crate::summary::{Event, Head, Line, Message, Traits, Word};
 use crate::text::Span;
 
 #[derive(Clone, Debug)]
@@ -33,18 +32,6 @@ pub enum Body {
     Checked(Vec<Finding>),
     /// The findings of the requests that it holds.
     Recording(Vec<Finding>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Broken {
-    pub error: SyntaxError,
-    pub stand_in: Message,
-    /// Whether the text before the error shows that it is ours.
-    pub is_ours: bool,
-    /// For a line of a transcript, its parent, if that comes before the error.
-    pub parent: Word,
-    /// A whole record of a transcript that comes before the error. Claude Code loads it, and skips the rest.
-    pub opening: Option<Line>,
 }
 
 /// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
@@ -76,9 +63,7 @@ impl Unit {
                 Body::Checked(Vec::new())
             }
             (None, Some(error)) if error.is_unfinished() && error.span.is_empty() => Body::Blank,
-            (root, Some(error)) => {
-                Body::Broken(Box::new(Broken::read(root, error.clone(), expected, options)))
-            }
+            (_, Some(error)) => Body::Broken(Box::new(Broken::read(tree, error.clone(), expected, options))),
             (Some(root), None) => Body::read(root, expected, options),
             (None, None) => Body::Blank,
         };
@@ -86,16 +71,7 @@ impl Unit {
     }
 
     pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
-        Unit {
-            value: Span::default(),
-            body: Body::Broken(Box::new(Broken {
-                error,
-                stand_in,
-                is_ours: false,
-                parent: Word::default(),
-                opening: None,
-            })),
-        }
+        Unit { value: Span::default(), body: Body::Broken(Box::new(Broken::new(error, stand_in))) }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -122,7 +98,7 @@ impl Unit {
 }
 
 impl Body {
-    fn read(root: Node, expected: Expected, options: &Options) -> Body {
+    pub(super) fn read(root: Node, expected: Expected, options: &Options) -> Body {
         if expected == Expected::Message {
             return Body::Message(read_message(root, Setting::Request, options));
         }
@@ -185,34 +161,7 @@ impl Request {
     }
 }
 
-impl Broken {
-    fn read(partial: Option<Node>, error: SyntaxError, expected: Expected, options: &Options) -> Broken {
-        let message = partial.filter(|root| root.has("role")).map(Message::read);
-        let (role, forms) =
-            message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
-        let shows_ours = |root: Node| {
-            let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
-            let opens_like_request = (root.has("max_tokens") || root.members().all(is_request_field))
-                && Forms::of_head(root).are_ours();
-            let mut records = root.items().chain(root.list("requests"));
-            opens_like_request
-                || Body::read(root, expected, options).is_ours()
-                || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
-        };
-        let named_by_path = is_config_by_path(expected, options);
-        let is_ours = named_by_path || partial.is_some_and(shows_ours);
-        let whole = partial.filter(|root| expected == Expected::Record && root.tree().has_whole_root());
-        Broken {
-            error,
-            opening: whole.and_then(|root| read_line(root, options)),
-            stand_in: Message::gap(role, Traits::SERVER, forms),
-            is_ours,
-            parent: partial.and_then(|root| Word::under(root, "parentUuid")).unwrap_or_default(),
-        }
-    }
-}
-
-fn read_line(root: Node, options: &Options) -> Option<Line> {
+pub(super) fn read_line(root: Node, options: &Options) -> Option<Line> {
     Line::read(root, |message| read_message(message, Setting::Saved, options))
 }
 
@@ -223,6 +172,6 @@ fn read_message(node: Node, setting: Setting, options: &Options) -> Message {
     message
 }
 
-fn is_config_by_path(expected: Expected, options: &Options) -> bool {
+pub(super) fn is_config_by_path(expected: Expected, options: &Options) -> bool {
     expected == Expected::File && options.dialect.is_some_and(|dialect| !dialect.has(Quirks::INCIDENTAL))
 }

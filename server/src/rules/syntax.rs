@@ -5,7 +5,7 @@ use crate::display::quote;
 use crate::edit::Op;
 use crate::finding::{Finding, Fix, Grade};
 use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
-use crate::text::{MAX_FILE_BYTES, Span};
+use crate::text::{MAX_FILE_BYTES, Span, Text};
 
 rules! {
     effect: "";
@@ -43,14 +43,27 @@ rules! {
         "system": «…513 levels…¦"Answer briefly."»"#);
 }
 
-pub fn syntax_error(span: Span, error: &SyntaxError, is_line: bool) -> Finding {
+pub fn syntax_error(text: Text, span: Span, error: &SyntaxError, is_line: bool) -> Finding {
     let finding = match &error.problem {
         Problem::TooDeep => too_deep(span),
-        Problem::Trailing => INVALID_JSON.at(span, "Invalid JSON: more text follows the end of the value."),
+        Problem::Trailing => {
+            INVALID_JSON.at(span, format!("Invalid JSON: {}.", what_trails(text, span, is_line)))
+        }
         Problem::Malformed(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
         Problem::Unfinished(reason) => INVALID_JSON.at(span, format!("Invalid JSON: {reason}.")),
     };
     finding.effect(if is_line { "Nothing on this line can be read or checked." } else { "" })
+}
+
+fn what_trails(text: Text, span: Span, is_line: bool) -> &'static str {
+    let edge = text.window(span.start.saturating_sub(1), span.start + 1);
+    if edge == "\r{" {
+        "these records end in a carriage return alone, and JSONL needs a line feed"
+    } else if edge.ends_with('{') && !is_line {
+        "another value follows the first. Put them in one list (`jq -s`), or one on each line (`jq -c`)"
+    } else {
+        "more text follows the end of the value"
+    }
 }
 
 pub fn too_deep(span: Span) -> Finding {

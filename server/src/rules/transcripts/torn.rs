@@ -18,8 +18,12 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
     }
     for (torn, breaks) in transcript.torn.iter().zip(breaks) {
         let line = toll.live.text.slice(torn.span);
-        let finding =
-            syntax::syntax_error(torn.broken.error.span.shifted(torn.span.start), &torn.broken.error, true);
+        let finding = syntax::syntax_error(
+            toll.live.text,
+            torn.broken.error.span.shifted(torn.span.start),
+            &torn.broken.error,
+            true,
+        );
         let salvage = salvage(torn, &line);
         let is_partly_loaded = transcript
             .row_at(torn.span.start)

@@ -1,0 +1,98 @@
+//! What can still be told about a unit that does not parse.
+
+use std::sync::LazyLock;
+
+use regex::RegexSet;
+
+use super::unit::{self, Body, Expected};
+use crate::json::{Node, SyntaxError, Tree};
+use crate::knowledge::blocks::Role;
+use crate::knowledge::clients::UNKNOWN_CLIENT;
+use crate::knowledge::fields;
+use crate::options::Options;
+use crate::summary::{Forms, Line, Message, Traits, Word};
+
+#[derive(Clone, Debug)]
+pub struct Broken {
+    pub error: SyntaxError,
+    pub stand_in: Message,
+    /// Whether its path or its text, before or after the error, shows that it is ours.
+    pub is_ours: bool,
+    /// For a line of a transcript, its parent, if that comes before the error.
+    pub parent: Word,
+    /// A whole record of a transcript that comes before the error. Claude Code loads it, and skips the rest.
+    pub opening: Option<Line>,
+}
+
+/// The evidence that a parser would gather, as far as a key and its value show it by themselves.
+const SIGNS: [(&str, &str, Forms); 11] = [
+    ("model", "Q[^\"']*claude-", Forms::CLAUDE_MODEL),
+    ("model", "Q[^\"']*/", Forms::THEIR_ROUTING),
+    ("anthropic_version", "", Forms::API_VERSION),
+    ("type", "Q(?:tool_use|tool_result|server_tool_use)Q", Forms::OUR_BLOCK),
+    ("input_schema", "", Forms::OUR_TOOL),
+    ("system|stop_sequences|output_config", "", Forms::SHARED_FIELD),
+    ("role", "Q(?:tool|function|developer)Q", Forms::THEIR_ROLE),
+    ("role", "QsystemQ", Forms::SYSTEM_ROLE),
+    ("tool_calls|tool_call_id", "", Forms::THEIR_CALLS),
+    ("type", "QfunctionQ", Forms::THEIR_TOOL),
+    ("inferenceConfig|toolConfig|max_completion_tokens|stream_options", "", Forms::THEIR_FIELD),
+];
+
+/// A key in either kind of quotes, and how its value starts.
+fn member(key: &str, value: &str) -> String {
+    format!(r"Q(?:{key})Q[ \t\r\n]*:[ \t\r\n]*{value}").replace('Q', "[\"']")
+}
+
+fn forms_in(text: &str) -> Forms {
+    static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+        RegexSet::new(SIGNS.map(|(key, value, _)| member(key, value))).expect("the patterns are fixed")
+    });
+    PATTERNS.matches(text).into_iter().map(|index| SIGNS[index].2).collect()
+}
+
+/// Whether what was read could be the start of a request, a batch or a message, rather than of something around one.
+fn may_be_ours(root: Node) -> bool {
+    let object = root.items().next().unwrap_or(root);
+    let is_field =
+        |key| [fields::REQUEST, fields::MESSAGE].iter().any(|table| fields::find(table, key).is_some());
+    let mut keys = object.members().map(|(key, _)| key);
+    object.is_object()
+        && (keys.clone().all(is_field)
+            || keys.any(|key| ["messages", "role", "requests", "custom_id"].contains(&key)))
+}
+
+/// Whether the key under which this file would keep servers stands anywhere in it.
+fn names_servers(text: &str, options: &Options) -> bool {
+    let paths = options.dialect.map_or(&UNKNOWN_CLIENT.files[0], |dialect| dialect.file).servers;
+    paths.iter().any(|path| path.iter().all(|key| text.contains(&format!("\"{key}\""))))
+}
+
+impl Broken {
+    pub fn new(error: SyntaxError, stand_in: Message) -> Broken {
+        Broken { error, stand_in, is_ours: false, parent: Word::default(), opening: None }
+    }
+
+    pub(super) fn read(tree: &Tree, error: SyntaxError, expected: Expected, options: &Options) -> Broken {
+        let root = tree.root();
+        let message = root.filter(|root| root.has("role")).map(Message::read);
+        let (role, forms) =
+            message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
+        let mut broken = Broken::new(error, Message::gap(role, Traits::SERVER, forms));
+        broken.is_ours = unit::is_config_by_path(expected, options);
+        let Some(root) = root.filter(|_| !broken.is_ours) else { return broken };
+        broken.parent = Word::under(root, "parentUuid").unwrap_or_default();
+        if expected == Expected::Record && tree.has_whole_root() {
+            broken.opening = unit::read_line(root, options);
+        }
+        let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
+        let mut records = root.items().chain(root.list("requests"));
+        broken.is_ours = (root.has("max_tokens") || root.members().all(is_request_field))
+            && Forms::of_head(root).are_ours()
+            || Body::read(root, expected, options).is_ours()
+            || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
+            || expected == Expected::File && root.is_object() && names_servers(tree.text(), options)
+            || expected != Expected::Message && may_be_ours(root) && forms_in(tree.text()).are_ours();
+        broken
+    }
+}
