@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::build::*;
-use crate::support::harness::{check, check_as, check_ignored, check_text};
+use crate::support::harness::{Linted, check, check_as, check_ignored, check_text, options};
 use crate::support::session::healthy;
 
 const FOUND: &[&str] = &["text-before-result"];
@@ -125,4 +125,33 @@ fn values_that_are_not_one_a_line_are_named_as_such() {
         }
     }
     check_ignored("a.json", &pretty(&json!({"name": "a"})).repeat(2));
+}
+
+#[test]
+fn a_header_line_does_not_hide_the_messages_after_it() {
+    let header = without(request([]), "messages");
+    for header in [
+        without(header.clone(), "max_tokens"),
+        with(header, json!({"messages": []})),
+        json!({"title": "Chat"}),
+    ] {
+        let history = lines([&header]) + &lines(text_first()["messages"].as_array().unwrap());
+        let linted = Linted::new(&history, options("a.jsonl", ""));
+        assert_eq!(linted.codes().last().unwrap(), FOUND[0], "{history}");
+    }
+}
+
+#[test]
+fn roles_under_other_names_are_paired_all_the_same() {
+    let history = lines(text_first()["messages"].as_array().unwrap());
+    check_text(
+        "a.jsonl",
+        &history.replace("\"user\"", "\"Human\"").replace("\"assistant\"", "\"AI\""),
+        FOUND,
+    );
+    check_text(
+        "a.jsonl",
+        &history.replace("\"user\"", "\"customer\"").replace("\"assistant\"", "\"agent\""),
+        FOUND,
+    );
 }

@@ -3,7 +3,7 @@
 use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
 use crate::document::{Body, Document, Format};
-use crate::summary::EventKind;
+use crate::summary::{EventKind, Forms};
 use crate::text::{Frame, Span, Text};
 
 /// Visits them one at a time, since a log can hold very many.
@@ -64,23 +64,43 @@ pub fn for_each_in<'a>(
             }
             visit(&response);
         }
-        Some(Format::Records) => {
-            for (base, unit) in document.units_in(span) {
-                match &unit.body {
-                    Body::Request(request) => {
-                        let mut conversation = start(Origin::Messages, request.messages.len());
-                        conversation.set_head(&request.head, Some(Frame::at(base)));
-                        request.messages.iter().for_each(|message| conversation.push(message, base));
-                        visit(&conversation);
-                    }
-                    Body::Message(response) if unit.body.is_ours() => {
-                        let mut conversation = start(Origin::Response, 1);
-                        conversation.push(response, base);
-                        visit(&conversation);
-                    }
-                    _ => {}
+        Some(Format::Records) => for_each_record(document, text, span, visit),
+    }
+}
+
+/// Requests and responses stand alone. Bare messages among them are a history, which the next request ends.
+fn for_each_record(document: &Document, text: Text, span: Span, mut visit: impl FnMut(&Conversation)) {
+    let start = |origin, capacity| Conversation::new(text, document.options(), origin, capacity);
+    let has_history = document
+        .units()
+        .any(|(_, unit)| matches!(&unit.body, Body::Message(message) if !message.is_response()));
+    let (mut history, mut forms) = (start(Origin::Messages, 0), Forms::empty());
+    for (base, unit) in document.units_in(if has_history { text.span() } else { span }) {
+        match (&unit.body, unit.message()) {
+            (Body::Request(request), _) => {
+                if !history.entries.is_empty() && forms.are_ours() {
+                    visit(&history);
                 }
+                (history, forms) = (start(Origin::Messages, 0), request.head.forms);
+                history.starts_midway = !request.messages.is_empty();
+                let mut conversation = start(Origin::Messages, request.messages.len());
+                conversation.set_head(&request.head, Some(Frame::at(base)));
+                request.messages.iter().for_each(|message| conversation.push(message, base));
+                visit(&conversation);
             }
+            (_, Some(message)) if has_history => {
+                history.push(message, base);
+                forms |= message.forms;
+            }
+            (Body::Message(response), _) if unit.body.is_ours() => {
+                let mut conversation = start(Origin::Response, 1);
+                conversation.push(response, base);
+                visit(&conversation);
+            }
+            _ => {}
         }
+    }
+    if !history.entries.is_empty() && forms.are_ours() {
+        visit(&history);
     }
 }

@@ -7,7 +7,7 @@ use crate::summary::{Forms, LineFlags};
 pub enum Format {
     /// The units are the messages of one request or saved history.
     Conversation,
-    /// Each unit stands alone: a log, a batch, or a file that is one unit.
+    /// Each unit stands alone, but for any bare messages among them: a log, a batch, or a file that is one unit.
     Records,
     /// A Claude Code session.
     Transcript,
@@ -48,8 +48,8 @@ impl Format {
             Some(Format::Capture)
         } else if has_stream && !has_record {
             Some(Format::Stream)
-        } else if head.is_some() || is_list && has_history && !has_request {
-            forms.are_ours().then_some(Format::Conversation)
+        } else if forms.are_ours() && (head.is_some() || is_list && has_history && !has_request) {
+            Some(Format::Conversation)
         } else {
             has_record.then_some(Format::Records)
         }

@@ -3,7 +3,7 @@
 use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
 use crate::finding::Finding;
 use crate::json::Node;
-use crate::knowledge::blocks::{BlockKind, Role};
+use crate::knowledge::blocks::{self, BlockKind, Role};
 use crate::knowledge::{mistakes, models};
 use crate::text::Span;
 
@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const DEFINES_TOOLS = 1 << 22;
         /// It has an application's own keys, such as an id or a time.
         const BOOKKEEPING = 1 << 23;
+        /// Its role is none of the API's. `role` is the one that it stands for, if that is plain.
+        const OTHER_ROLE = 1 << 24;
     }
 }
 
@@ -69,6 +71,18 @@ impl Traits {
         .union(Traits::DEFINES_TOOLS);
 }
 
+/// Frameworks have their own names for the two sides, and a call or a result shows the side by itself.
+fn role_meant_by(name: &str, content: Option<Node>) -> Role {
+    match name.to_lowercase().as_str() {
+        "user" | "human" => Role::User,
+        "assistant" | "ai" | "model" | "bot" => Role::Assistant,
+        _ => {
+            let mut blocks = content.into_iter().flat_map(Node::items);
+            blocks.find_map(|block| blocks::find(block.tag()?)?.role).unwrap_or(Role::Unknown)
+        }
+    }
+}
+
 impl Message {
     pub fn read(node: Node) -> Message {
         let mut message = Message::gap(Role::Unknown, Traits::empty(), Forms::empty());
@@ -85,6 +99,12 @@ impl Message {
                 "content" => content = Some(value),
                 _ => message.note_extra_key(key, value),
             }
+        }
+        if message.role == Role::Unknown
+            && let Some(name) = node.string("role")
+        {
+            message.traits |= Traits::OTHER_ROLE;
+            message.role = role_meant_by(name, content);
         }
         if let Some(content) = content {
             message.content = Content::read(content);

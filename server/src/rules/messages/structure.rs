@@ -9,7 +9,7 @@ use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::rules::request::fields;
 use crate::rules::{Example, REJECTED, Setting, rules, syntax};
-use crate::summary::{Block, Form, Message};
+use crate::summary::{Block, Form, Message, Traits};
 
 rules! {
     effect: REJECTED;
@@ -43,13 +43,16 @@ rules! {
 }
 
 pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
-    match node.field("role").filter(|_| message.role == Role::Unknown) {
-        Some(role) => found.push(invalid_role(node, role)),
-        None => fields::inspect_message(node, message, found),
+    if (message.role == Role::Unknown || message.traits.contains(Traits::OTHER_ROLE))
+        && let Some(role) = node.field("role")
+    {
+        found.push(invalid_role(node, role, message.role));
+    } else {
+        fields::inspect_message(node, message, found);
     }
 }
 
-fn invalid_role(message: Node, role: Node) -> Finding {
+fn invalid_role(message: Node, role: Node, meant: Role) -> Finding {
     let name = role.as_str().unwrap_or_default().to_lowercase();
     let rename = |role_name: &str| [Op::set_string(role.span(), role_name)];
     let fix = match (name.as_str(), message.field("tool_call_id")) {
@@ -62,8 +65,10 @@ fn invalid_role(message: Node, role: Node) -> Finding {
                 [Op::set(message, Piece::message(Role::User, vec![result]))],
             ))
         }
-        ("tool" | "function" | "human", None) => Some(Fix::risky("Use `user`", rename("user"))),
-        ("ai" | "model" | "bot", _) => Some(Fix::risky("Use `assistant`", rename("assistant"))),
+        _ if meant != Role::Unknown => {
+            Some(Fix::risky(format!("Use `{}`", meant.name()), rename(meant.name())))
+        }
+        ("tool" | "function", None) => Some(Fix::risky("Use `user`", rename("user"))),
         ("developer", _) => Some(Fix::risky("Use `system`", rename("system"))),
         _ => near_miss(&name, ROLES.iter().copied())
             .map(|meant| Fix::risky(format!("Use `{meant}`"), rename(meant))),
