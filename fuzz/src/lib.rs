@@ -19,9 +19,9 @@ pub fn file(input: &str) -> (Options, &str) {
 /// Lints the text, and asserts that every finding lies on whole characters of it.
 pub fn check(text: &str, options: Options) -> (Document, Vec<Finding>) {
     let document = Document::read(text, Arc::new(options));
-    let findings = lint(&document, Text::Str(text)).unwrap_or_default();
+    let findings = lint(&document, Text::Str(text)).into_findings().unwrap_or_default();
     for finding in &findings {
-        for span in finding.related.iter().map(|related| related.span).chain([finding.span]) {
+        for span in finding.spans() {
             assert!(text.get(span.range()).is_some(), "{} is at {span:?}", finding.rule.code);
         }
     }

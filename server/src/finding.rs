@@ -113,6 +113,11 @@ impl Finding {
         }
     }
 
+    /// Its own place, and the related ones.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.related.iter().map(|related| related.span).chain([self.span])
+    }
+
     /// A copy with every span passed through `to`.
     pub fn relocated(&self, to: impl Fn(Span) -> Span) -> Finding {
         let mut finding = self.clone();

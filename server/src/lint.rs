@@ -1,5 +1,7 @@
 //! One pass over a document's summaries: runs the rules, and decides how much each finding weighs.
 
+use std::sync::Arc;
+
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::{Body, Document, Format};
 use crate::finding::{Finding, Fix, Grade, Severity, When, regrade};
@@ -8,12 +10,41 @@ use crate::knowledge::models;
 use crate::options::{ApiVersion, Options};
 use crate::recording;
 use crate::rules;
+use crate::rules::syntax::NOT_CHECKED;
 use crate::summary::{Flags, Traits};
 use crate::text::{Span, Text};
 
-/// The findings in order of position, or `None` if the document is none of ours.
-pub fn lint(document: &Document, text: Text) -> Option<Vec<Finding>> {
-    Some(at_chosen_levels(with_every_rule(document, text)?, document.options()))
+/// What becomes of a file. It has no default, so that no caller can take "not checked" for "clean".
+#[derive(Debug)]
+pub enum Outcome {
+    /// The findings, in order of position.
+    Checked(Vec<Finding>),
+    NotOurs,
+    /// It is ours, but some or all of it could not be judged. A finding among these says why.
+    Unreadable(Vec<Finding>),
+}
+
+impl Outcome {
+    /// `None` if the file is none of ours.
+    pub fn into_findings(self) -> Option<Vec<Finding>> {
+        match self {
+            Outcome::Checked(findings) | Outcome::Unreadable(findings) => Some(findings),
+            Outcome::NotOurs => None,
+        }
+    }
+
+    pub fn of(findings: Vec<Finding>) -> Outcome {
+        if findings.iter().any(|finding| *finding.rule == NOT_CHECKED) {
+            Outcome::Unreadable(findings)
+        } else {
+            Outcome::Checked(findings)
+        }
+    }
+}
+
+pub fn lint(document: &Document, text: Text) -> Outcome {
+    with_every_rule(document, text)
+        .map_or(Outcome::NotOurs, |found| Outcome::of(at_chosen_levels(found, document.options())))
 }
 
 /// Drops the findings of rules that are off, and gives the others the level that the settings ask for.
@@ -27,7 +58,11 @@ pub fn at_chosen_levels(mut found: Vec<Finding>, options: &Options) -> Vec<Findi
     found
 }
 
+/// `None` if the document is none of ours.
 pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> {
+    if is_ours_in_wide_characters(document, text) {
+        return Some(vec![rules::syntax::wide_characters()]);
+    }
     let format = document.format()?;
     // A transcript's own rules report its bad lines, with what each costs.
     let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
@@ -50,6 +85,11 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
         }
     }
     conversation::for_each(document, text, |conversation| found.extend(judge(conversation)));
+    let has_conversation =
+        || document.units().any(|(_, unit)| matches!(unit.body, Body::Request(_) | Body::Message(_)));
+    if format == Format::Conversation || format == Format::Records && has_conversation() {
+        rules::syntax::check_strictness(document, text, &mut found);
+    }
     if format == Format::Stream {
         // Blocks arrive in pieces, which no edit of a whole block can follow.
         found.iter_mut().for_each(|finding| finding.fixes.clear());
@@ -64,6 +104,13 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     found.append(&mut recorded);
     found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     Some(found)
+}
+
+/// Without a byte order mark, UTF-16 reads as text with a NUL beside each letter.
+fn is_ours_in_wide_characters(document: &Document, text: Text) -> bool {
+    let is_wide = matches!(text.window(0, 4).as_bytes(), [(1..), 0, (1..), 0] | [0, (1..), 0, (1..)]);
+    is_wide
+        && Document::read(&text.whole().replace('\0', ""), Arc::clone(document.options())).format().is_some()
 }
 
 fn judge(conversation: &Conversation) -> Vec<Finding> {

@@ -11,6 +11,8 @@ use crate::knowledge::clients::Dialect;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub syntax: Syntax,
+    /// Where the file first had bytes that are not UTF-8, which its text no longer shows.
+    pub first_invalid_byte: Option<u32>,
     /// The MCP client that the file's path names.
     pub dialect: Option<Dialect>,
     pub api_version: Option<ApiVersion>,
@@ -37,6 +39,8 @@ pub enum Syntax {
     /// JSON, or JSONL if the text turns out to be.
     #[default]
     Json,
+    /// The same, where comments and trailing commas are meant.
+    Jsonc,
     Lines,
     /// Server-sent events.
     Events,
@@ -50,7 +54,8 @@ impl Syntax {
 
     pub fn of_extension(extension: &str) -> Option<Syntax> {
         match extension.to_ascii_lowercase().as_str() {
-            "json" | "jsonc" | "har" | "code-workspace" => Some(Syntax::Json),
+            "json" | "har" => Some(Syntax::Json),
+            "jsonc" | "code-workspace" => Some(Syntax::Jsonc),
             "jsonl" | "ndjson" => Some(Syntax::Lines),
             "sse" => Some(Syntax::Events),
             "yaml" | "yml" => Some(Syntax::Yaml),

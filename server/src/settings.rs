@@ -11,6 +11,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
+use crate::disk;
 use crate::display::{alternatives, quote};
 use crate::finding::Severity;
 use crate::knowledge::clients::{self, Client, Dialect, Quirks};
@@ -55,8 +56,7 @@ impl Settings {
     }
 
     pub fn load(path: &Path) -> Result<Settings> {
-        let text =
-            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = disk::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
         Settings::parse(&text, &absolute(path))
     }
 

@@ -124,7 +124,10 @@ fn a_file_that_is_not_utf8_is_checked_but_never_rewritten() {
     bytes[at] = 0xff;
     let project = Project::with("a.json", &bytes);
     let run = project.check(&["--fix"]);
-    assert_eq!((run.status, run.each("code")), (2, vec!["text-before-result".to_owned()]));
+    assert_eq!(
+        (run.status, run.each("code")),
+        (2, ["invalid-utf8", "text-before-result"].map(String::from).into())
+    );
     assert!(run.stderr.contains("UTF-8"));
     assert_eq!(std::fs::read(project.path("a.json")).unwrap(), bytes);
 }
@@ -180,4 +183,84 @@ fn a_log_that_another_program_is_writing_is_left_alone() {
     let run = project.check(&["--fix"]);
     assert!(run.status == 2 && run.stderr.contains("open for writing"), "{}", run.stderr);
     assert_eq!(project.read("log.jsonl"), log);
+}
+
+#[test]
+fn a_named_file_that_is_skipped_is_named_and_verbose_lists_the_rest() {
+    let project = Project::with(".gitignore", "logs/\n");
+    project.write("turnlint.toml", "exclude = ['vendor']");
+    project.write("a.json", pretty(&request([])));
+    for name in ["logs/b.json", "vendor/c.json", "package.json"] {
+        project.write(name, "{}");
+    }
+    let named = project.run(&["check", "a.json", "package.json"]);
+    assert!(
+        named.status == 0 && named.stdout.starts_with("Skipped package.json: it is no request"),
+        "{}",
+        named.stdout
+    );
+    assert!(project.check(&["a.json", "package.json"]).stderr.contains("package.json"));
+    assert!(!project.run(&["check"]).stdout.contains("Skipped"));
+    let listed = project.run(&["check", "--verbose"]).stdout;
+    for note in [
+        "logs: .gitignore",
+        "vendor: `exclude`",
+        "package.json: it is no request",
+        "turnlint.toml: turnlint does not look",
+    ] {
+        assert!(listed.contains(&format!("Skipped {note}")), "{listed}");
+    }
+}
+
+#[test]
+fn a_walk_checks_a_clients_config_even_if_git_ignores_it() {
+    let project = Project::with(".gitignore", ".mcp.json\n.kiro/\nnode_modules/\n");
+    for name in [".mcp.json", ".kiro/settings/mcp.json", ".kiro/other.json", "node_modules/a/.mcp.json"] {
+        project.write(name, r#"{"mcpServers": {"s": {}}}"#);
+    }
+    assert_eq!(project.check(&[]).each("file"), [".kiro/settings/mcp.json", ".mcp.json"]);
+}
+
+#[test]
+fn a_file_that_could_not_be_judged_never_passes() {
+    let history =
+        lines([&assistant([call("a")]), &json!({"role": "observer", "content": "Hm."}), &reply("So.")]);
+    let gzipped =
+        "- request: {uri: 'https://api.anthropic.com/v1/messages', body: !!binary H4sIAAAAAAACAw==}";
+    let wide: Vec<_> = missing().encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, bytes) in [("a.jsonl", history.as_bytes()), ("a.yaml", gzipped.as_bytes()), ("a.json", &wide)]
+    {
+        let project = Project::with(name, bytes);
+        project.write("clean.json", pretty(&request([])));
+        let run = project.check(&["--select", "empty-text"]);
+        assert!(
+            run.status == 2 && run.each("code") == ["not-checked"] && run.stderr.contains(name),
+            "{name}: {}",
+            run.stdout
+        );
+        assert_eq!(project.check(&["--ignore", "not-checked"]).status, 0);
+    }
+    let broken = Project::with("a.json", missing().replace("Well?\"", "Well?"));
+    assert_eq!(broken.check(&["--select", "empty-text"]).each("code"), ["invalid-json"]);
+}
+
+#[test]
+fn utf16_with_its_mark_gives_the_same_report_and_is_never_rewritten() {
+    let wide = |text: &str, to_bytes: fn(u16) -> [u8; 2]| {
+        Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes))
+    };
+    let (text, settings) = (pretty(&text_first()), "rules.text-before-result = 'warning'");
+    let plain = Project::with("a.json", &text);
+    plain.write("turnlint.toml", settings);
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let project = Project::with("a.json", wide(&text, to_bytes));
+        project.write("turnlint.toml", wide(settings, to_bytes));
+        assert_eq!(
+            project.check(&[]).json()["diagnostics"][0]["start"],
+            plain.check(&[]).json()["diagnostics"][0]["start"]
+        );
+        assert_eq!(project.check(&[]).each("severity"), ["warning"]);
+        assert_eq!(project.check(&["--fix"]).status, 2);
+        assert_eq!(std::fs::read(project.path("a.json")).unwrap(), wide(&text, to_bytes));
+    }
 }

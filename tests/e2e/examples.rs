@@ -28,7 +28,11 @@ fn each_bad_example_shows_its_rule_alone_and_each_good_one_is_clean() {
                 good.stderr
             ));
         }
-        Linted::new(&example.bad_in_full(), options(example.file, example.settings)).prove_fixes();
+        Linted::new(
+            &String::from_utf8_lossy(&example.bad_in_full()),
+            options(example.file, example.settings),
+        )
+        .prove_fixes();
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

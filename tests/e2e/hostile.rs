@@ -17,9 +17,7 @@ fn sly_request() -> String {
 #[test]
 fn files_that_are_not_text_are_skipped_and_left_whole() {
     let broken = pretty(&text_first());
-    let utf16: Vec<_> = format!("\u{feff}{broken}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let strangers =
-        [("empty.json", Vec::new()), ("binary.jsonl", (0..=255).collect()), ("utf16.json", utf16)];
+    let strangers = [("empty.json", Vec::new()), ("binary.jsonl", (0..=255).collect())];
     let project = Project::with("real.json", &broken);
     strangers.iter().for_each(|(name, bytes)| project.write(name, bytes));
     assert_eq!(project.check(&[]).each("file"), ["real.json"]);
@@ -27,7 +25,7 @@ fn files_that_are_not_text_are_skipped_and_left_whole() {
     for (name, bytes) in strangers {
         assert_eq!(std::fs::read(project.path(name)).unwrap(), bytes);
         let run = project.check(&[name]);
-        assert!(run.status == 2 && run.stderr.contains("UTF-8"), "{name}: {}", run.stderr);
+        assert!(run.status == 2 && run.stderr.contains(&format!("Skipped {name}")), "{name}: {}", run.stderr);
     }
 }
 

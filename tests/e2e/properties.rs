@@ -205,7 +205,7 @@ pub fn check_edits(rng: &mut Rng, file: &str, original: &str) {
             continue;
         }
         document.refresh(Text::Str(&text));
-        let found = lint(&document, Text::Str(&text));
+        let found = lint(&document, Text::Str(&text)).into_findings();
         let fresh = Document::read(&text, options.clone());
         if Tree::parse(text.as_str()).error.is_none() && !fresh.is_lines() || text == original {
             let brief = |findings: &[Finding]| {
@@ -213,7 +213,7 @@ pub fn check_edits(rng: &mut Rng, file: &str, original: &str) {
             };
             assert_eq!(
                 found.as_deref().map(brief),
-                lint(&fresh, Text::Str(&text)).as_deref().map(brief),
+                lint(&fresh, Text::Str(&text)).into_findings().as_deref().map(brief),
                 "{text}"
             );
         } else if fresh.is_broken() && !document.is_lines() {

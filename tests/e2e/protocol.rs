@@ -64,7 +64,7 @@ fn a_burst_of_edits_is_applied_in_order() {
 #[test]
 fn positions_out_of_range_are_clamped() {
     let mut editor = Editor::start();
-    let mut buffer = editor.open("a.json", &pretty(&text_first()).replace('\n', "\r\n"));
+    let mut buffer = editor.open("a.jsonc", &pretty(&text_first()).replace('\n', "\r\n"));
     let at = |line, character| json!({"start": {"line": line, "character": character}, "end": {"line": line, "character": character}});
     editor.change(
         &mut buffer,

@@ -155,3 +155,26 @@ fn roles_under_other_names_are_paired_all_the_same() {
         FOUND,
     );
 }
+
+#[test]
+fn a_comment_or_a_trailing_comma_is_a_warning_wherever_it_stands() {
+    let [first, second] = [prompt("Hi."), prompt("Well?")].map(|message| message.to_string());
+    let template = format!(
+        r#"{{<1>"model": "claude-x", "messages": [<1>{first},<1>{}<2>}}<2>]<2>}}<1>"#,
+        second.trim_end_matches('}')
+    );
+    let strict = template.replace("<1>", "").replace("<2>", "");
+    for (slot, extension) in [("<1>", "/* note */"), ("<2>", ",")] {
+        for (at, _) in template.match_indices(slot) {
+            let text = format!("{}{extension}{}", &template[..at], &template[at..])
+                .replace("<1>", "")
+                .replace("<2>", "");
+            let linted = check_text("a.json", &text, &["comments-not-allowed:warning"]);
+            assert_eq!(
+                (linted.marked(), &linted.offers(&linted.findings[0])[0].1),
+                (vec![extension], &strict)
+            );
+            check_text("a.jsonc", &text, &[]);
+        }
+    }
+}

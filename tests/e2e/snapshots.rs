@@ -20,6 +20,7 @@ fn report_and_fixes(rule: &Rule) -> String {
     let project = Project::with("turnlint.toml", example.settings);
     project.write(example.file, &bad);
     let mut printed = project.run(&["check", example.file]).stdout;
+    let bad = String::from_utf8_lossy(&bad).into_owned();
     let linted = Linted::new(&bad, options(example.file, example.settings));
     let findings = linted.findings.iter().filter(|finding| finding.rule == rule);
     for (fix, after) in findings.flat_map(|finding| linted.offers(finding)) {

@@ -14,13 +14,14 @@ use super::file::Source;
 use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
-use crate::disk::{Original, backup_note};
+use crate::disk::{Decoded, Original, backup_note};
 use crate::display::{inert, inert_lines};
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
 use crate::fix::{Fixed, Refused, fix_all};
-use crate::lint::lint;
+use crate::lint::{self, lint};
 use crate::options::Options;
+use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::settings::Cache;
 use crate::text::Text;
 use crate::{disk, rules, secrets};
@@ -63,6 +64,9 @@ pub struct Arguments {
     /// The id of a call that failed, whose result must say so (repeatable)
     #[arg(long, value_name = "ID")]
     failed_call: Vec<String>,
+    /// List what folder walks skip, and why
+    #[arg(short, long)]
+    verbose: bool,
     /// How to print the findings
     #[arg(long, value_enum, value_name = "FORMAT", default_value = "full")]
     output_format: OutputFormat,
@@ -96,10 +100,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         Err(error) => report.failures.push(format!("{error:#}")),
     }
     if report.checked == 0 && report.failures.is_empty() && !arguments.allow_empty {
-        let advice = "Folder walks honour .gitignore and `exclude`; --allow-empty makes this no error.";
-        report.failures.push(format!(
-            "found no request, transcript, recording or MCP config in UTF-8 to check.\n{advice}"
-        ));
+        let advice = "--verbose lists what a folder walk skips; --allow-empty makes this no error.";
+        report
+            .failures
+            .push(format!("found no request, transcript, recording or MCP config to check.\n{advice}"));
     }
     let format = arguments.output_format;
     if arguments.diff {
@@ -150,7 +154,7 @@ impl<'a> Run<'a> {
                 vec![self.check_contained(&Input::named(name), true)]
             }
             [only] if !only.is_dir() => vec![self.check_contained(&Input::named(only), true)],
-            paths => walk::stream(paths, &self.settings, &mut report.failures, |inputs| {
+            paths => walk::stream(paths, &self.settings, self.arguments.verbose, report, |inputs| {
                 let mut outcomes: Vec<_> = progress::during(|advance| {
                     inputs
                         .par_bridge()
@@ -189,7 +193,7 @@ impl<'a> Run<'a> {
         options.failed_calls.clone_from(failed_call);
         for rule in rules::all().filter(|_| !select.is_empty() || !ignore.is_empty()) {
             let is_among = |codes: &[String]| codes.iter().any(|code| code == rule.code);
-            if is_among(ignore) || !select.is_empty() && !is_among(select) {
+            if is_among(ignore) || !select.is_empty() && !is_among(select) && !leaves_unread(rule) {
                 options.levels.insert(rule.code, None);
             } else if is_among(select) && settings.turns_off(rule, &input.absolute) {
                 options.levels.remove(rule.code);
@@ -204,7 +208,8 @@ impl<'a> Run<'a> {
             Input { is_found: true, shown, .. } => Source::open_regular(shown),
             Input { shown, .. } => Source::open(shown),
         }?;
-        let text = source.text();
+        let Decoded { text, first_invalid } =
+            source.decode().with_context(|| format!("cannot read {}", input.shown.display()))?;
         let is_exact = matches!(text, Cow::Borrowed(_));
         let mut outcome = Outcome::default();
         if self.reads_stdin && self.arguments.fix && !self.arguments.diff {
@@ -212,18 +217,34 @@ impl<'a> Run<'a> {
             outcome.output = text.to_string();
         }
         if self.arguments.force_exclude && input.is_excluded(&self.settings) {
-            return Ok(outcome);
+            return Ok(self.skipped(input, walk::EXCLUDED, outcome));
         }
-        let document = Document::read(&text, Arc::new(self.options_for(input)?));
+        let document = Document::read(
+            &text,
+            Arc::new(Options { first_invalid_byte: first_invalid, ..self.options_for(input)? }),
+        );
+        let name = input.shown.to_string_lossy();
         let findings = match lint(&document, Text::Str(&text)) {
-            found if source.is_too_large && (found.is_some() || !input.is_found) => {
+            linted
+                if source.is_too_large && (!matches!(linted, lint::Outcome::NotOurs) || !input.is_found) =>
+            {
                 vec![rules::syntax::too_large()]
             }
-            Some(findings) => findings,
-            None => return Ok(outcome),
+            lint::Outcome::Checked(findings) => findings,
+            lint::Outcome::Unreadable(findings) => {
+                outcome.diagnostics = diagnostic::describe(
+                    &name,
+                    &document,
+                    &text,
+                    &findings,
+                    self.arguments.output_format.detail(),
+                );
+                outcome.failure = Some(format!("{name} was not checked in full: see `{}`", NOT_CHECKED.code));
+                return Ok(outcome);
+            }
+            lint::Outcome::NotOurs => return Ok(self.skipped(input, why_not_ours(&document), outcome)),
         };
         outcome.is_checked = true;
-        let name = input.shown.to_string_lossy();
         let fixed = self
             .fix(input, (&source, &text), &document, &findings, &mut outcome)
             .with_context(|| format!("{name} was not fixed"));
@@ -243,6 +264,14 @@ impl<'a> Run<'a> {
             std::mem::forget(document);
         }
         Ok(outcome)
+    }
+
+    /// A file that was named outright is never passed over in silence.
+    fn skipped(&self, input: &Input, why: &str, mut outcome: Outcome) -> Outcome {
+        if self.arguments.verbose || !input.is_found {
+            outcome.notes.push(walk::skip_note(&input.shown, why));
+        }
+        outcome
     }
 
     /// The file as it now is, if fixes were tried on it.
@@ -267,7 +296,7 @@ impl<'a> Run<'a> {
         }
         ensure!(
             matches!(text, Cow::Borrowed(_)),
-            "it is not valid UTF-8, and rewriting it would change other bytes"
+            "it is not UTF-8, and rewriting it would change other bytes"
         );
         if diff {
             // A conversation speaks of keys and tokens all the time, and its diff should still apply.
@@ -297,6 +326,14 @@ impl<'a> Run<'a> {
         }
         outcome.mended = fixed.mended;
         Ok(Some(fixed))
+    }
+}
+
+fn why_not_ours(document: &Document) -> &'static str {
+    if document.is_broken() {
+        "it is not JSON, and nothing in it shows a request, transcript or MCP config"
+    } else {
+        "it is no request, transcript, recording or MCP config"
     }
 }
 

@@ -65,9 +65,7 @@ pub fn describe(
     if findings.is_empty() {
         return Vec::new();
     }
-    let spans = findings
-        .iter()
-        .flat_map(|finding| finding.related.iter().map(|related| related.span).chain([finding.span]));
+    let spans = findings.iter().flat_map(Finding::spans);
     let positions = positions(text, spans.flat_map(|span| [span.start, span.end]).collect());
     let editor = (detail == Detail::Pointer).then(|| Editor::new(document, Text::Str(text)));
     let masked = (detail == Detail::Excerpt && document.is_config()).then(|| secrets::mask_config(text));

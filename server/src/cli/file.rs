@@ -1,12 +1,12 @@
 //! Reading a file or standard input.
 
-use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::disk::{self, Decoded};
 use crate::text::MAX_FILE_BYTES;
 
 /// Enough of a file that is too large to tell whether it is ours.
@@ -44,17 +44,21 @@ impl Source {
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Borrowed if the bytes are UTF-8. If they are not, the text is checked but never written back.
-    pub fn text(&self) -> Cow<'_, str> {
-        simdutf8::basic::from_utf8(&self.bytes)
-            .map_or_else(|_| String::from_utf8_lossy(&self.bytes), Cow::Borrowed)
+    pub fn decode(&self) -> Result<Decoded<'_>> {
+        let decoded = disk::decode(&self.bytes);
+        ensure!(
+            decoded.text.len() as u64 <= MAX_FILE_BYTES,
+            "as UTF-8 it is larger than {} GiB",
+            MAX_FILE_BYTES >> 30
+        );
+        Ok(decoded)
     }
 
     /// The whole text, for commands that have no use for part of it.
     pub fn open_whole(path: &Path) -> Result<String> {
         let source = Source::open(path)?;
         ensure!(!source.is_too_large, "{} is larger than {} GiB", path.display(), MAX_FILE_BYTES >> 30);
-        Ok(source.text().into_owned())
+        Ok(source.decode()?.text.into_owned())
     }
 
     fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {

@@ -1,6 +1,5 @@
 //! The commands that look into one file: `explain`, `shape` and `gate`.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use super::diagnostic::positions;
 use super::file::Source;
 use super::walk::Input;
 use super::{Status, print, shape};
+use crate::disk::Decoded;
 use crate::display::inert;
 use crate::document::Document;
 use crate::explain;
@@ -35,6 +35,7 @@ fn read(path: &Path) -> Result<Linted> {
     options.levels.clear();
     let document = Document::read(&text, Arc::new(options));
     let findings = lint(&document, Text::Str(&text))
+        .into_findings()
         .with_context(|| format!("{} is not a request or a transcript", path.display()))?;
     Ok(Linted { text, document, findings })
 }
@@ -75,9 +76,9 @@ pub fn shape(path: &Path, everything: bool) -> Result<Status> {
 
 pub fn gate(path: &Path) -> Result<Status> {
     let source = Source::open(path)?;
-    let text = source.text();
+    let Decoded { text, first_invalid } = source.decode()?;
     ensure!(
-        matches!(text, Cow::Borrowed(_)) && !source.is_too_large,
+        first_invalid.is_none() && !source.is_too_large,
         "{} is not a repeat log in UTF-8",
         path.display()
     );

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
+use super::report::Report;
+use crate::display::inert;
+use crate::knowledge::clients;
 use crate::options::Syntax;
 use crate::settings::{self, Cache};
 
@@ -37,62 +40,120 @@ impl Input {
     }
 }
 
-/// Hands `work` the files as they are found, each once, and adds what could not be listed to `failures`.
+pub const EXCLUDED: &str = "`exclude` in turnlint.toml covers it";
+
+pub fn skip_note(path: &Path, why: &str) -> String {
+    format!("Skipped {}: {why}.", inert(&path.to_string_lossy()))
+}
+
+enum Found {
+    File(Input),
+    Skipped(String),
+    Failure(String),
+}
+
+/// One thread's part in the walk of a folder.
+struct Visitor<'w> {
+    folder: &'w Input,
+    settings: &'w Cache,
+    gitignore: IncrementalIgnore,
+    lists_skipped: bool,
+    found: &'w mpsc::Sender<Found>,
+}
+
+/// Hands `work` the files as they are found, each once, and tells the report what was skipped or could not be listed.
 pub fn stream<T>(
     paths: &[PathBuf],
     settings: &Cache,
-    failures: &mut Vec<String>,
+    lists_skipped: bool,
+    report: &mut Report,
     work: impl FnOnce(&mut (dyn Iterator<Item = Input> + Send)) -> T,
 ) -> T {
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
     let (sender, receiver) = mpsc::channel();
-    let found = receiver.into_iter().filter_map(|found: Result<Input, ignore::Error>| {
-        found.map_err(|error| failures.push(format!("cannot list {error}"))).ok()
+    let found = receiver.into_iter().filter_map(|found| {
+        match found {
+            Found::File(input) => return Some(input),
+            Found::Skipped(note) => report.notes.push(note),
+            Found::Failure(failure) => report.failures.push(failure),
+        }
+        None
     });
     let mut seen = FxHashSet::default();
     let mut inputs = (files.into_iter().map(|path| Input::named(path)).chain(found))
         .filter(|input| paths.len() == 1 || seen.insert(input.absolute.clone()));
-    std::thread::scope(|scope| {
-        scope.spawn(move || folders.into_iter().for_each(|folder| walk(folder, settings, &sender)));
+    let done = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            folders.into_iter().for_each(|folder| walk(folder, settings, lists_skipped, &sender))
+        });
         work(&mut inputs)
-    })
+    });
+    report.notes.sort_unstable();
+    done
 }
 
-fn walk(folder: &Path, settings: &Cache, found: &mpsc::Sender<Result<Input, ignore::Error>>) {
+fn walk(folder: &Path, settings: &Cache, lists_skipped: bool, found: &mpsc::Sender<Found>) {
     // Hidden folders such as `.cursor` hold configs, and a checkout need not have its `.git`.
-    let walk = WalkBuilder::new(folder)
+    let matchers = WalkBuilder::new(folder)
         .hidden(false)
         .ignore(false)
         .git_global(false)
         .require_git(false)
-        .build_parallel();
-    let folder = Input::named(folder);
-    walk.run(|| Box::new(|entry| visit(entry, &folder, settings, found)));
+        .build_matchers();
+    let everything = WalkBuilder::new(folder).standard_filters(false).build_parallel();
+    let folder = &Input::named(folder);
+    everything.run(|| {
+        let mut visitor = Visitor { folder, settings, gitignore: matchers[0].clone(), lists_skipped, found };
+        Box::new(move |entry| visitor.visit(entry))
+    });
 }
 
-fn visit(
-    entry: Result<DirEntry, ignore::Error>,
-    folder: &Input,
-    settings: &Cache,
-    found: &mpsc::Sender<Result<Input, ignore::Error>>,
-) -> WalkState {
-    let report = |result| found.send(result).map_or(WalkState::Quit, |()| WalkState::Continue);
-    let entry = match entry {
-        Ok(entry) => entry,
-        Err(error) => return report(Err(error)),
-    };
-    let Some(kind) = entry.file_type().filter(|_| entry.depth() > 0) else { return WalkState::Continue };
-    let is_candidate =
-        || Syntax::of_path(entry.path()).is_some() && (kind.is_file() || entry.path().is_file());
-    if !kind.is_dir() && !is_candidate() {
-        return WalkState::Continue;
+impl Visitor<'_> {
+    fn visit(&mut self, entry: Result<DirEntry, ignore::Error>) -> WalkState {
+        let entry = match entry {
+            Ok(entry) if entry.depth() == 0 => return WalkState::Continue,
+            Ok(entry) if entry.file_name() == ".git" => return WalkState::Skip,
+            Ok(entry) => entry,
+            Err(error) => return self.send(Found::Failure(format!("cannot list {error}"))),
+        };
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let is_file = || entry.file_type().is_some_and(|kind| kind.is_file()) || entry.path().is_file();
+        if !is_folder && Syntax::of_path(entry.path()).is_none() {
+            return self.skip(&entry, "turnlint does not look for files with this extension");
+        }
+        if !is_folder && !is_file() {
+            return self.skip(&entry, "it is not a regular file");
+        }
+        let input = Input::found(entry.path(), self.folder);
+        if input.is_excluded(self.settings) {
+            return self.skip(&entry, EXCLUDED);
+        }
+        let relative = entry.path().strip_prefix(&self.folder.shown).unwrap_or(entry.path());
+        if self.gitignore.matched(relative, is_folder).is_ignore()
+            && !self.is_read_by_a_client(&input, is_folder)
+        {
+            return self.skip(&entry, ".gitignore covers it");
+        }
+        if is_folder { WalkState::Continue } else { self.send(Found::File(input)) }
     }
-    let input = Input::found(entry.path(), folder);
-    if entry.file_name() == ".git" || input.is_excluded(settings) {
+
+    /// People keep their configs out of Git because of the keys in them, and the client loads them all the same.
+    fn is_read_by_a_client(&self, input: &Input, is_folder: bool) -> bool {
+        if is_folder {
+            return clients::may_keep_config_in(&input.absolute);
+        }
+        let settings = self.settings.for_folder(input.folder());
+        settings.is_ok_and(|settings| settings.options_for(Some(&input.absolute)).dialect.is_some())
+    }
+
+    fn skip(&self, entry: &DirEntry, why: &str) -> WalkState {
+        if self.lists_skipped {
+            self.send(Found::Skipped(skip_note(&Input::found(entry.path(), self.folder).shown, why)));
+        }
         WalkState::Skip
-    } else if kind.is_dir() {
-        WalkState::Continue
-    } else {
-        report(Ok(input))
+    }
+
+    fn send(&self, found: Found) -> WalkState {
+        self.found.send(found).map_or(WalkState::Quit, |()| WalkState::Continue)
     }
 }

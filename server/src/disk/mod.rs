@@ -1,9 +1,10 @@
-//! Changing a file so that a kill, a full disk or another writer loses nothing.
+//! Reading a file as text, and changing it so that a kill, a full disk or another writer loses nothing.
 //!
 //! The file is rewritten where it is. A new file renamed over it would lose its hard links, its owner and its
 //! attributes, and whatever a program that had just opened the old one went on to write.
 
 mod backup;
+mod decode;
 mod overwrite;
 mod writers;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 pub use backup::{back_up, backup_note};
+pub use decode::{Decoded, decode, read_text};
 use overwrite::Overwriter;
 pub use writers::refuse_if_being_written;
 

@@ -1,8 +1,8 @@
 //! Comments and trailing commas, which turnlint reads and JSON does not have.
 
-use super::{Document, Parsed, Place};
+use super::{Body, Document, Parsed, Place};
 use crate::json::Tree;
-use crate::text::Span;
+use crate::text::{Span, Text};
 
 /// Spans count from the start of their unit.
 #[derive(Default)]
@@ -12,6 +12,30 @@ pub struct Extensions {
 }
 
 impl Document {
+    /// At least the units that have any, found without parsing.
+    pub fn places_with_extensions(&self, text: Text) -> impl Iterator<Item = Place> {
+        let shell = self.shell().filter(|shell| shell.error.is_none());
+        let last = self.tiles.count() - 1;
+        // No item is read with what comes before the first, and the last may have become so since it was read.
+        let at_edge = move |index: usize| {
+            let (tile, value) = (self.tiles.span_of(index), self.tiles.unit(index).value);
+            shell.is_some()
+                && text.slice(Span::new(tile.start + value.end, tile.end)).contains(if index == 0 {
+                    '/'
+                } else {
+                    ','
+                })
+        };
+        let tiles = self.tiles.iter().enumerate();
+        let flagged = tiles.filter(move |&(index, (_, unit))| {
+            unit.has_extensions || (index == 0 || index == last) && at_edge(index)
+        });
+        let flagged = flagged
+            .filter(|(_, (_, unit))| !matches!(unit.body, Body::Broken(_)))
+            .map(|(index, _)| Place::Tile(index));
+        flagged.chain(shell.filter(|shell| shell.has_extensions).map(|_| Place::Shell))
+    }
+
     /// Those of a unit, and for an item of a list also those between it and the next.
     pub fn extensions(&self, unit: &Parsed) -> Extensions {
         let tree = &unit.tree;

@@ -24,6 +24,7 @@ pub struct Shell {
     /// While the shell is broken, this is the last one that parsed, and its spans are out of date.
     pub head: Head,
     pub error: Option<SyntaxError>,
+    pub has_extensions: bool,
     /// Whether the brackets around the tiles still read as the list.
     holds_list: bool,
     is_edited: bool,
@@ -77,9 +78,16 @@ fn find_list(text: &str) -> Option<(Option<&'static str>, usize, Items)> {
 /// `None` if there is no list to cut up, or the text is not valid JSON.
 pub fn read(text: &str, options: &Options) -> Option<(Shell, Tiles)> {
     let (key, start, items) = find_list(text)?;
-    let mut shell = Shell { key, head: Head::default(), error: None, holds_list: true, is_edited: true };
+    let mut shell = Shell {
+        key,
+        head: Head::default(),
+        error: None,
+        has_extensions: false,
+        holds_list: true,
+        is_edited: true,
+    };
     let mut units = vec![(start as u32, Unit::BLANK)];
-    units.extend(read_all(&items.values, |span| shell.read_item(&text[span.range()], options)));
+    units.extend(read_all(&items.values, |span| shell.read_item(text, span, options)));
     let tiles = Tiles::new(units, items.end as u32);
     shell.refresh_head(&tiles, Text::Str(text), options);
     shell.is_valid(&tiles).then_some((shell, tiles))
@@ -99,9 +107,12 @@ impl Shell {
         text.slice(Span::new(0, hole.start)).into_owned() + &text.slice(Span::new(hole.end, text.span().end))
     }
 
-    fn read_item(&self, text: &str, options: &Options) -> Unit {
+    fn read_item(&self, text: &str, item: Span, options: &Options) -> Unit {
         let expected = if self.holds_messages() { Expected::Message } else { Expected::Record };
-        Unit::read(&Tree::parse_nested(text, self.depth()), expected, options)
+        let mut unit = Unit::read(&Tree::parse_nested(&text[item.range()], self.depth()), expected, options);
+        unit.has_extensions |=
+            text[item.end as usize..].trim_start_matches([',', ' ', '\t', '\r', '\n']).starts_with('/');
+        unit
     }
 
     /// Returns false if the edit runs across one of the list's brackets.
@@ -144,6 +155,7 @@ impl Shell {
                 && tree.text().as_bytes().get(cut as usize) == Some(&b']')
         });
         self.error = tree.error.clone();
+        self.has_extensions = tree.has_extensions();
         self.is_edited = false;
         if let Some(root) = tree.root().filter(|_| self.error.is_none()) {
             self.head = Head::read(root, options, options.endpoint)
@@ -162,7 +174,7 @@ impl Shell {
         if !ends_with_comma && !may_end_here {
             end = values.pop().map_or(end, |value| value.start as usize);
         }
-        let mut units = read_all(&values, |value| self.read_item(&source[value.range()], options));
+        let mut units = read_all(&values, |value| self.read_item(&source, value, options));
         if let Some(first_broken) = units.iter().position(|(_, unit)| matches!(unit.body, Body::Broken(_))) {
             end = units[first_broken].0 as usize;
             units.truncate(first_broken);

@@ -56,7 +56,7 @@ impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
         let (layout, tiles) = if options.syntax == Syntax::Yaml {
             let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Recording);
-            (Layout::Whole, Tiles::new(vec![(0, Unit { value: Span::default(), body })], text.len() as u32))
+            (Layout::Whole, Tiles::new(vec![(0, Unit::without_value(body))], text.len() as u32))
         } else if options.dialect.is_some() {
             Document::read_whole(text, &options)
         } else if lines::is_lines(text, options.syntax) {

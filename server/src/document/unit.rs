@@ -16,6 +16,8 @@ pub struct Unit {
     /// The JSON value, without the comma and whitespace that follow it.
     pub value: Span,
     pub body: Body,
+    /// Whether it has a comment or a trailing comma, or a comment follows it.
+    pub has_extensions: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +53,11 @@ pub enum Expected {
 }
 
 impl Unit {
-    pub const BLANK: Unit = Unit { value: Span::empty(0), body: Body::Blank };
+    pub const BLANK: Unit = Unit::without_value(Body::Blank);
+
+    pub const fn without_value(body: Body) -> Unit {
+        Unit { value: Span::empty(0), body, has_extensions: false }
+    }
 
     pub fn read(tree: &Tree, expected: Expected, options: &Options) -> Unit {
         let value = tree.root().map_or(Span::default(), Node::span);
@@ -67,11 +73,11 @@ impl Unit {
             (Some(root), None) => Body::read(root, expected, options),
             (None, None) => Body::Blank,
         };
-        Unit { value, body }
+        Unit { value, body, has_extensions: tree.has_extensions() }
     }
 
     pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
-        Unit { value: Span::default(), body: Body::Broken(Box::new(Broken::new(error, stand_in))) }
+        Unit::without_value(Body::Broken(Box::new(Broken::new(error, stand_in))))
     }
 
     pub fn is_blank(&self) -> bool {

@@ -141,9 +141,7 @@ impl Clues {
 
     /// An id is trusted over an index, which a client's own messages and joining can shift.
     fn culprit<'f>(&self, file: &File<'f>, suspects: &[&Rule]) -> Option<&'f Finding> {
-        let spans =
-            |finding: &'f Finding| finding.related.iter().map(|related| related.span).chain([finding.span]);
-        let names_id = |finding: &&'f Finding| spans(finding).any(|span| self.ids.contains(&span));
+        let names_id = |finding: &&'f Finding| finding.spans().any(|span| self.ids.contains(&span));
         let rank = |finding: &&'f Finding| {
             let place = self.indexed.iter().position(|turn| turn.contains(finding.span));
             let distance = self.indexed.first().map(|turn| turn.start.abs_diff(finding.span.start));

@@ -86,6 +86,11 @@ impl<'a> Tree<'a> {
         &self.text
     }
 
+    /// Whether it has a comment or a trailing comma.
+    pub fn has_extensions(&self) -> bool {
+        !self.comments.is_empty() || !self.trailing_commas.is_empty()
+    }
+
     /// Whether the first value was read to its end, whatever follows it.
     pub fn has_whole_root(&self) -> bool {
         self.has_whole_root

@@ -10,10 +10,11 @@ use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 use crate::document::{Document, Format};
 use crate::edit;
 use crate::finding::Finding;
+use crate::lint::Outcome;
 use crate::options::Options;
 use crate::text::{Span, Text, WORTH_THREADS};
 
-pub type Lint = fn(&Document, Text) -> Option<Vec<Finding>>;
+pub type Lint = fn(&Document, Text) -> Outcome;
 
 /// What the client counts columns in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -103,7 +104,7 @@ impl Buffer {
         let mut document = (self.document.take().filter(|document| **document.options() == options))
             .unwrap_or_else(|| Document::read(&text.whole(), Arc::new(options)));
         document.refresh(text);
-        let findings = lint(&document, text);
+        let findings = lint(&document, text).into_findings();
         self.document = Some(document);
         findings.map(|findings| self.findings = findings).is_some()
     }

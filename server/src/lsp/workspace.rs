@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
+use crate::disk;
 use crate::options::{Options, Syntax};
 use crate::settings::{self, Settings};
 
@@ -57,8 +58,7 @@ impl Workspace {
         let Some(path) = self.config.clone().or_else(|| settings::nearest(folder?)) else {
             return Arc::default();
         };
-        let text = std::fs::read_to_string(&path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()));
+        let text = disk::read_text(&path).map_err(|error| format!("cannot read {}: {error}", path.display()));
         let unread = || (Err(String::new()), Arc::default());
         let (known_text, settings) = self.files.entry(path.clone()).or_insert_with(unread);
         if *known_text != text {

@@ -18,6 +18,7 @@ use crate::finding::{Finding, Severity};
 use crate::json::{Node, Tree};
 use crate::lint::lint;
 use crate::options::Options;
+use crate::rules::syntax::NOT_CHECKED;
 use crate::text::{Span, Text};
 
 /// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
@@ -47,7 +48,13 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
         failed_calls: options.failed_calls.clone(),
         ..Options::default()
     };
-    let mut found = lint(&Document::read(text, Arc::new(options)), Text::Str(text))?;
+    let document = Document::read(text, Arc::new(options));
+    let Some(mut found) = lint(&document, Text::Str(text)).into_findings() else {
+        let cause =
+            "This request's body is not JSON, so it was not checked. It may be compressed or redacted.";
+        let is_unread = exchange.is_sent_to_claude && document.is_broken() && exchange.status != Some(400);
+        return is_unread.then(|| vec![NOT_CHECKED.at(body.opening(), cause)]);
+    };
     for finding in &mut found {
         finding.fixes.clear();
         if exchange.status == Some(400) {

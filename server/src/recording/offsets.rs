@@ -30,9 +30,7 @@ pub struct Stretch {
 
 /// `stretches` are in the order of `from`, the text that the findings are in.
 pub fn carry(findings: &[Finding], stretches: &[Stretch], from: &str, to: &str) -> Vec<Finding> {
-    let spans = findings
-        .iter()
-        .flat_map(|finding| finding.related.iter().map(|related| related.span).chain([finding.span]));
+    let spans = findings.iter().flat_map(Finding::spans);
     // An end is carried as the last byte before it, which lies in the right stretch and character.
     let last_byte = |span: Span| span.end.saturating_sub(1).max(span.start);
     let mut offsets: Vec<_> = spans.flat_map(|span| [span.start, last_byte(span)]).collect();

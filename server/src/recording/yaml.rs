@@ -146,14 +146,13 @@ impl Writer {
         };
         let is_plain = matches!(style, ScalarStyle::Plain { .. }) && !is_key;
         let decode = || {
-            String::from_utf8(
-                base64::prelude::BASE64_STANDARD.decode(value.replace(['\r', '\n', ' '], "")).ok()?,
-            )
-            .ok()
+            base64::prelude::BASE64_STANDARD
+                .decode(value.replace(['\r', '\n', ' '], ""))
+                .unwrap_or_else(|_| value.into())
         };
         let written = match value {
             _ if is_binary => self.push(
-                &json::literal(&decode().unwrap_or_default()),
+                &json::literal(&String::from_utf8_lossy(&decode())),
                 Quoting::Double,
                 (span, Quoting::Opaque),
             ),

@@ -42,16 +42,18 @@ impl Example {
     }
 
     /// The bad example with its abbreviations written out.
-    pub fn bad_in_full(&self) -> String {
+    pub fn bad_in_full(&self) -> Vec<u8> {
         let hosts: Vec<_> = (1..=65).map(|number| format!("\"host{number}.example.org\"")).collect();
         let properties: Vec<_> =
             (1..=25).map(|number| format!("\"p{number}\": {{\"type\": \"string\"}}")).collect();
         let levels = "[".repeat(513) + &"]".repeat(513);
-        self.bad()
+        let text = self
+            .bad()
             .replace("…513 levels…", &levels)
             .replace("…65 hosts…", &hosts.join(", "))
             .replace("…25 properties…", &properties.join(", "))
-            .replace("…21 MB…", &"x".repeat(21 << 20))
+            .replace("…21 MB…", &"x".repeat(21 << 20));
+        text.split("…byte F8…").map(str::as_bytes).collect::<Vec<_>>().join(&0xF8)
     }
 
     pub fn good(&self) -> String {

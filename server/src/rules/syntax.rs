@@ -1,10 +1,13 @@
 use rustc_hash::FxHashMap;
 
-use super::{Example, rules};
+use super::mcp::files::{comment, trailing_comma};
+use super::{Example, Rule, rules};
 use crate::display::quote;
+use crate::document::Document;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
+use crate::options::Syntax;
 use crate::text::{MAX_FILE_BYTES, Span, Text};
 
 rules! {
@@ -12,7 +15,7 @@ rules! {
 
     /// The text is not JSON.
     ///
-    /// Comments and trailing commas are read everywhere. In JSONL each bad line is one finding. A bad line,
+    /// Comments and trailing commas have a rule of their own. In JSONL each bad line is one finding. A bad line,
     /// like a half-typed message in the editor, silences pairing with its neighbours and nothing else.
     INVALID_JSON: "invalid-json", Error,
     example: Example::fields(r#"
@@ -34,6 +37,23 @@ rules! {
     example: Example::messages(r#"
         {"role": "assistant", "content": "Yes \ud83c«¦\udf27»"},
         {"role": "user", "content": "Thanks."}"#);
+
+    /// A request or a history has bytes that are not UTF-8, so most programs cannot load it.
+    ///
+    /// It was probably saved in a legacy encoding. turnlint checks the rest, and never rewrites such a file. Only the
+    /// command line reports this, since an editor decodes the file itself.
+    INVALID_UTF8: "invalid-utf8", Warning,
+    example: Example::messages(r#"
+        {"role": "user", "content": "Or in Troms«…byte F8…¦ø»?"}"#);
+
+    /// Some or all of a file could not be judged, so `check` exits with 2.
+    ///
+    /// That is a history whose calls stand beside a role that turnlint cannot place, a recorded body that is
+    /// compressed or redacted, or UTF-16 without a byte order mark. To let such a file pass, ignore this rule for it.
+    NOT_CHECKED: "not-checked", Warning,
+    example: Example::file("history.jsonl", r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]}
+        «{"role": "observation", "content": "Rain."}¦{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]}»"#);
 
     /// The file is larger than 2 GiB, or nested more than 512 deep.
     ///
@@ -64,6 +84,43 @@ fn what_trails(text: Text, span: Span, is_line: bool) -> &'static str {
     } else {
         "more text follows the end of the value"
     }
+}
+
+/// What turnlint reads in a conversation's file, and most programs that would load it do not.
+pub fn check_strictness(document: &Document, text: Text, found: &mut Vec<Finding>) {
+    if let Some(offset) = document.options().first_invalid_byte {
+        found.push(
+            INVALID_UTF8
+                .at(Span::empty(offset), "This file has bytes that are not UTF-8, first here.")
+                .effect("Most programs cannot load it."),
+        );
+    }
+    if document.options().syntax == Syntax::Jsonc {
+        return;
+    }
+    for unit in document.places_with_extensions(text).map(|place| document.parse(place, text)) {
+        let extensions = document.extensions(&unit);
+        // The file works for whoever reads it leniently, so its notes are theirs to remove.
+        let comments = extensions.comments.iter().map(|&span| comment(unit.tree.text(), span, Grade::Choice));
+        for finding in comments.chain(extensions.trailing_commas.iter().map(|&span| trailing_comma(span))) {
+            let finding = finding
+                .severity(Severity::Warning)
+                .effect("Most programs cannot load it; if yours can, name it `.jsonc`.");
+            found.push(finding.relocated(|span| unit.frame.to_document(span)));
+        }
+    }
+}
+
+pub fn wide_characters() -> Finding {
+    NOT_CHECKED.at(
+        Span::default(),
+        "This file is UTF-16 without a byte order mark, so it was not checked. Save it as UTF-8.",
+    )
+}
+
+/// Whether a finding of this rule means that some text went unread.
+pub fn leaves_unread(rule: &Rule) -> bool {
+    [&INVALID_JSON, &NOT_CHECKED, &LIMIT_EXCEEDED].contains(&rule)
 }
 
 pub fn too_deep(span: Span) -> Finding {

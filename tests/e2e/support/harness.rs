@@ -38,7 +38,7 @@ impl Linted {
 
     pub fn if_ours(text: &str, options: Arc<Options>) -> Option<Linted> {
         let document = Document::read(text, options);
-        let findings = lint(&document, Text::Str(text))?;
+        let findings = lint(&document, Text::Str(text)).into_findings()?;
         Some(Linted { text: text.to_owned(), document, findings })
     }
 

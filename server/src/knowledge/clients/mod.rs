@@ -2,6 +2,8 @@
 
 mod table;
 
+use std::path::Path;
+
 pub use table::{CLAUDE_CODE, CLIENTS, PLUGIN_FILE, UNKNOWN_CLIENT};
 
 use super::fields::Field;
@@ -207,6 +209,14 @@ fn is_in_home(names: &[&str]) -> bool {
         return false;
     };
     matches!(names[..hidden], [.., "home" | "users", _] | ["", "root"])
+}
+
+/// Whether a folder is on the way to some client's config in a project, as `.kiro` and `.kiro/settings` are.
+pub fn may_keep_config_in(folder: &Path) -> bool {
+    let paths = CLIENTS.iter().flat_map(|client| client.files).flat_map(|file| file.paths);
+    let mut ways =
+        paths.filter(|path| path.starts_with('.')).flat_map(|path| Path::new(path).ancestors().skip(1));
+    ways.any(|way| way != "" && folder.ends_with(way))
 }
 
 pub fn by_id(id: &str) -> Option<&'static Client> {

@@ -34,4 +34,5 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     server_calls::check(conversation, found);
     asynchronous::check(conversation, found);
     toolsets::check(conversation, found);
+    found.extend(roles::unjudged(conversation, found));
 }

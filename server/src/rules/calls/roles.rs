@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::conversation::{Conversation, Located};
+use rustc_hash::FxHashSet;
+
+use crate::conversation::pairing::{Call, Verdict};
+use crate::conversation::{Conversation, Located, Origin};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix};
 use crate::knowledge::blocks::Role;
+use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
 
@@ -60,4 +64,31 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             found.push(finding.fix(Arc::clone(&fix)));
         }
     }
+}
+
+/// A role that cannot be placed silences the pairing beside it. That may hide nothing, but must not pass for a clean result.
+pub fn unjudged(conversation: &Conversation, found: &[Finding]) -> Option<Finding> {
+    // In a request the role is a finding itself, and a store may well keep its results under a role of its own.
+    let is_excused = conversation.request().is_some() || conversation.head.is_some_and(|head| head.is_store);
+    if is_excused || conversation.origin != Origin::Messages {
+        return None;
+    }
+    let (_, entry) = conversation
+        .entries_with(Traits::OTHER_ROLE)
+        .find(|(_, entry)| entry.message.role == Role::Unknown)?;
+    let pairing = conversation.pairing();
+    let is_open =
+        |call: &&Call| call.answer.is_none() && conversation.turn_after(call.turn as usize).is_some();
+    let calls = pairing.calls.iter().filter(is_open).map(|call| call.block);
+    let results =
+        pairing.answers.iter().filter(|answer| matches!(answer.verdict, Verdict::Strayed | Verdict::Orphan));
+    let reported: FxHashSet<_> = found.iter().flat_map(Finding::spans).collect();
+    let hidden =
+        calls.chain(results.map(|answer| answer.block)).find(|block| !reported.contains(&block.id_span()))?;
+    let cause = "This role is neither the user's nor the assistant's, so the calls and results beside it were not checked.";
+    Some(
+        NOT_CHECKED
+            .at(entry.role_span(), cause)
+            .related(hidden.id_span(), "this one has no partner in the next or previous message"),
+    )
 }

@@ -6,7 +6,7 @@ use super::field_types::INVALID_FIELD_TYPE;
 use crate::config::Config;
 use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Grade, Severity};
 use crate::json::Node;
 use crate::knowledge::clients::{Habits, Quirks};
 use crate::rules::{Example, Rule, rules, syntax};
@@ -34,9 +34,11 @@ rules! {
     example: Example::file(".claude/settings.json", r#"
         {«"mcpServers": {"notes": {"command": "notes-mcp"}}¦"enabledMcpjsonServers": ["notes"]»}"#);
 
-    /// The file has a comment or a trailing comma, and its client reads strict JSON.
+    /// The file has a comment or a trailing comma, and is read as strict JSON.
     ///
     /// One is enough to lose every server in the file. Removing a comment is an unsafe fix, since its words are lost.
+    ///
+    /// In a request or a history that is not named `.jsonc` it is a warning, and only the editor removes a comment.
     COMMENTS_NOT_ALLOWED: "comments-not-allowed", Error,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp"}«,¦»}}"#);
@@ -85,25 +87,27 @@ pub fn check(config: &Config, found: &mut Vec<Finding>) {
 fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
     let tree = config.root.tree();
     let effect = || format!("{} cannot read the file at all.", config.dialect.client.name);
-    for &comment in tree.comments.iter().filter(|_| config.dialect.has(Quirks::NO_COMMENTS)) {
-        let fix = Fix::risky(
-            "Remove the comment",
-            [Op::Rewrite(with_its_space(tree.text(), comment), String::new())],
-        )
-        .dropping([comment]);
-        found.push(
-            COMMENTS_NOT_ALLOWED.at(comment, "This file may not have comments.").effect(effect()).fix(fix),
+    if config.dialect.has(Quirks::NO_COMMENTS) {
+        found.extend(
+            tree.comments.iter().map(|&span| comment(tree.text(), span, Grade::Unsafe).effect(effect())),
         );
     }
-    for &comma in tree.trailing_commas.iter().filter(|_| config.dialect.has(Quirks::NO_TRAILING_COMMAS)) {
-        let fix = Fix::safe("Remove the comma", [Op::Rewrite(comma, String::new())]);
-        found.push(
-            COMMENTS_NOT_ALLOWED
-                .at(comma, "This file may not have trailing commas.")
-                .effect(effect())
-                .fix(fix),
-        );
+    if config.dialect.has(Quirks::NO_TRAILING_COMMAS) {
+        found.extend(tree.trailing_commas.iter().map(|&span| trailing_comma(span).effect(effect())));
     }
+}
+
+pub fn comment(text: &str, span: Span, grade: Grade) -> Finding {
+    let remove = Op::Rewrite(with_its_space(text, span), String::new());
+    COMMENTS_NOT_ALLOWED
+        .at(span, "This file may not have comments.")
+        .fix(Fix::new(grade, "Remove the comment", [remove]).dropping([span]))
+}
+
+pub fn trailing_comma(span: Span) -> Finding {
+    COMMENTS_NOT_ALLOWED
+        .at(span, "This file may not have trailing commas.")
+        .fix(Fix::safe("Remove the comma", [Op::Rewrite(span, String::new())]))
 }
 
 /// A comment with the space before it, or with its whole line if it is alone there.

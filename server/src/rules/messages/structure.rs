@@ -94,7 +94,7 @@ pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut
 pub fn parsed_object(string: Node) -> Option<Piece> {
     let text = string.as_str()?.trim();
     let tree = Tree::parse(text);
-    let is_strict = tree.error.is_none() && tree.comments.is_empty() && tree.trailing_commas.is_empty();
+    let is_strict = tree.error.is_none() && !tree.has_extensions();
     let has_repeats = |root: Node| root.descendants().any(|node| !syntax::overridden(node).is_empty());
     let is_plain = text.starts_with('{') && is_strict && !tree.root().is_some_and(has_repeats);
     (is_plain || text.is_empty())
