@@ -34,8 +34,15 @@ fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> String {
     spelled
 }
 
-/// A name or an id, inert, short, and with no token in it.
+/// A name or an id, inert, short, and with no token in it. Of an address, only the scheme and the host are left.
 pub fn brief(text: &str) -> String {
+    let (scheme, host) = secrets::scheme_and_host(text);
+    let address = (!scheme.is_empty()).then(|| [scheme, host.unwrap_or_default()].concat());
+    // After a lost quote, a key runs on into its value.
+    let run_on =
+        text.split_once('"').filter(|(_, rest)| !rest.is_empty()).map(|(key, _)| format!("{key}\"…"));
+    let cut = address.or(run_on);
+    let text = cut.as_deref().unwrap_or(text);
     let text = &*secrets::mask_tokens(&text[..text.floor_char_boundary(8 * LONGEST_QUOTE)]);
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("{}…", inert(&text[..end])),

@@ -18,6 +18,7 @@ pub mod knowledge;
 pub mod lint;
 pub mod lsp;
 pub mod options;
+pub mod printer;
 pub mod recording;
 pub mod rules;
 pub mod secrets;

@@ -1,11 +1,11 @@
-//! Keeping credentials out of everything that turnlint prints.
+//! Telling credentials by their look, or by the name that they go under.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-use crate::json::{Kind, Node, Tree};
+use crate::text::Span;
 
 const TOKEN_PREFIXES: &[&str] = &[
     "sk-",
@@ -67,72 +67,61 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
 pub fn mask_tokens(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     for token in tokens(text) {
-        let start = token.as_ptr().addr() - text.as_ptr().addr();
-        masked.to_mut().replace_range(start..start + token.len(), &"*".repeat(token.len()));
+        masked.to_mut().replace_range(Span::within(text, token).range(), &"*".repeat(token.len()));
     }
     masked
 }
 
-/// Values that their place marks as secret. Each alternative captures only the value.
+/// How the name of a credential ends.
+#[rustfmt::skip]
+const NAME_ENDINGS: &[&str] = &[
+    "key", "token", "secret", "password", "passwd", "passphrase", "pwd", "credential", "credentials",
+    "authorization", "auth", "cookie", "_pat", "-pat", "_pass", "-pass",
+];
+
+/// Whether a key is named like a credential, or holds a map in which any value may be one.
+pub fn names_a_credential(key: &str) -> bool {
+    let ends_with = |ending: &&str| {
+        key.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| key.as_bytes()[at..].eq_ignore_ascii_case(ending.as_bytes()))
+    };
+    NAME_ENDINGS.iter().chain(&["env", "environment", "headers"]).any(ends_with)
+}
+
+/// Values that their place in the spelling of a JSON string marks as secret. Each alternative captures only the value.
 static SECRET_PLACES: LazyLock<Regex> = LazyLock::new(|| {
-    let name =
-        "(?i-u:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|auth|cookie|[_-]pat|[_-]pass)";
+    let name = format!("(?i-u:{})", NAME_ENDINGS.join("|"));
     let scheme = "(?i-u:bearer|basic) +";
     let places = [
-        format!(r#"{name}" *: *"((?:[^"\\\r\n]|\\[^\r\n])*)"#),
-        format!(r#"{name}\\" *: *\\"([^"\\\r\n]*)"#),
-        format!(r#""-[a-zA-Z_-]*{name}",[ \t\r\n]*"([^"\r\n]*)"#),
-        format!(r#"{name}(?:=|: *(?:{scheme}|token +)?)([^ \r\n"\\&]+)"#),
-        format!(r#"--[a-zA-Z_-]*{name} +([^ \r\n"-][^ \r\n"]*)"#),
-        format!(r#"{scheme}([^ \r\n"\\]{{8,}})"#),
-        r#"(?:://|")[^ \r\n/"@:]*:([^ \r\n/"@]+)@"#.to_owned(),
+        format!(r#"{name}\\+" *: *\\+"([^"\\]+)"#),
+        r#"(?:env|headers)\\+" *: *\{([^{}]+)"#.to_owned(),
+        format!(r#"{name}(?:=|: *(?:{scheme}|token +)?)(?:\\+"|')?([^ "'\\&]+)"#),
+        format!(r#"--[a-zA-Z_-]*{name} +([^ "\\-][^ "\\]*)"#),
+        format!(r#"{scheme}([^ "'\\]*[0-9][^ "'\\]*)"#),
+        r#"://([^ /"\\@]+)@"#.to_owned(),
     ];
     Regex::new(&places.join("|")).expect("the pattern is fixed")
 });
 
-/// A file's own text with tokens, passwords and the values of credential fields starred out, at the same length.
-pub fn mask(text: &str) -> String {
-    let hide = |found: &Captures| {
-        let (whole, mut shown) = (found.get_match(), found[0].to_owned());
-        let value = found.iter().skip(1).flatten().next();
-        // A reference to a variable is no secret, and is often what a finding is about.
-        if let Some(value) = value.filter(|value| !is_reference(value.as_str())) {
-            shown.replace_range(
-                value.start() - whole.start()..value.end() - whole.start(),
-                &"*".repeat(value.len()),
-            );
-        }
-        shown
-    };
-    mask_tokens(&SECRET_PLACES.replace_all(text, hide)).into_owned()
+/// Where free text, spelled as in a JSON string, has tokens and passwords, in order.
+pub fn credentials(text: &str) -> Vec<Span> {
+    let placed = SECRET_PLACES.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+    let values = placed.map(|value| value.as_str()).filter(|value| !is_reference(value));
+    let mut spans: Vec<_> = values.chain(tokens(text)).map(|value| Span::within(text, value)).collect();
+    spans.sort_unstable();
+    spans
 }
 
-/// The same for an MCP config, where any long value of an environment variable or a header may be a secret.
-pub fn mask_config(text: &str) -> String {
-    const SHORTEST_SECRET: usize = 8;
-    let (tree, mut masked) = (Tree::parse(text), mask(text).into_bytes());
-    let is_map = |node: &Node| matches!(node.key_name(), Some("env" | "environment" | "headers"));
-    for value in
-        tree.root().into_iter().flat_map(Node::descendants).filter(is_map).flat_map(Node::descendants)
-    {
-        let span = match value.kind() {
-            Kind::String
-                if !value.raw().contains("${") && !is_reference(value.as_str().unwrap_or_default()) =>
-            {
-                value.span().interior()
-            }
-            Kind::Number => value.span(),
-            _ => continue,
-        };
-        if span.range().len() >= SHORTEST_SECRET {
-            masked[span.range()].fill(b'*');
-        }
-    }
-    String::from_utf8_lossy(&masked).into_owned()
+/// The harmless parts of an address. It has no host if a password with a `/` in it may pass for one.
+pub fn scheme_and_host(address: &str) -> (&str, Option<&str>) {
+    let is_scheme = |&end: &usize| address[..end].bytes().all(|byte| byte.is_ascii_alphabetic());
+    let (scheme, rest) = address.split_at(address.find("://").filter(is_scheme).map_or(0, |end| end + 3));
+    let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    (scheme, authority.rsplit('@').next().filter(|_| !path.contains('@')))
 }
 
 fn is_reference(value: &str) -> bool {
-    let value = value.strip_prefix("Bearer ").unwrap_or(value);
     let is_name =
         |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:.".contains(&byte));
     let braced = value.trim_start_matches('$').strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));

@@ -11,12 +11,12 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
-use crate::disk;
 use crate::display::{alternatives, quote};
 use crate::finding::Severity;
 use crate::knowledge::clients::{self, Client, Dialect, Quirks};
 use crate::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};
+use crate::{disk, secrets};
 
 pub const FILE_NAME: &str = "turnlint.toml";
 
@@ -61,7 +61,7 @@ impl Settings {
     }
 
     fn parse_unnamed(text: &str, path: &Path) -> Result<Settings> {
-        let file: SettingsFile = toml::from_str(text)?;
+        let file: SettingsFile = toml::from_str(text).map_err(|error| without_source(error, text))?;
         let rule = |code: &String| rules::find(code).map_err(|error| anyhow!(error));
         let mut settings =
             Settings { path: Some(path.to_owned()), exclude: globs(&file.exclude)?, ..Settings::default() };
@@ -127,6 +127,20 @@ impl Settings {
         let matching = self.ignores.iter().filter(move |(globs, _)| globs.is_match(self.relative(path)));
         matching.flat_map(|(_, rules)| rules).copied()
     }
+}
+
+/// The cause of an error, its key and its line, but no value: a key may have been pasted into the file.
+fn without_source(mut error: toml::de::Error, text: &str) -> anyhow::Error {
+    let line = error.span().map(|span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
+    error.set_input(None);
+    let mut cause = error.to_string();
+    let quotes_value =
+        ["invalid type:", "invalid value:", "unknown variant"].iter().any(|start| cause.starts_with(start));
+    if let Some(end) = cause.rfind(", expected ").filter(|_| quotes_value) {
+        cause.drain(..end + ", ".len());
+    }
+    let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
+    anyhow!("{place}{}", secrets::mask_tokens(cause.trim_end()).replace('\n', " "))
 }
 
 /// An absolute path as the patterns in a settings file see it: from that file's folder, or else from the root.

@@ -26,6 +26,12 @@ impl Span {
         Span::new(offset, offset)
     }
 
+    /// Where `part`, a slice of `text`, lies in it.
+    pub fn within(text: &str, part: &str) -> Span {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        Span::from(start..start + part.len())
+    }
+
     pub fn len(self) -> u32 {
         self.end - self.start
     }

@@ -67,10 +67,7 @@ fn claude_codes_wording_leads_to_the_turn_and_the_prompt_to_rewind_to() {
         places[0].starts_with("s.jsonl:8:") && places[0].contains("error[missing-tool-result]"),
         "{output}"
     );
-    assert!(
-        places[1].starts_with("s.jsonl:7:") && places[1].ends_with("number 2 of 3: `prompt p2`"),
-        "{output}"
-    );
+    assert!(places[1].starts_with("s.jsonl:7:") && places[1].ends_with("number 2 of 3"), "{output}");
 }
 
 #[test]

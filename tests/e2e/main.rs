@@ -10,6 +10,7 @@ mod hostile;
 mod mcp;
 mod navigation;
 mod pairing;
+mod privacy;
 mod properties;
 mod protocol;
 mod recognition;

@@ -32,8 +32,8 @@ fn a_mistake_in_settings_is_named() {
     let mistakes = [
         ("exclued = []", "exclued"),
         ("rules.no-such-rule = 'off'", "no-such-rule"),
-        ("rules.invalid-json = 'loud'", "loud"),
-        ("api-version = '2020-01-01'", "2020-01-01"),
+        ("rules.invalid-json = 'loud'", "rules.invalid-json"),
+        ("api-version = '2020-01-01'", "api-version"),
         ("mcp-clients.'a.json' = 'emacs'", "emacs"),
         ("per-file-ignores.'a[' = []", "a["),
     ];

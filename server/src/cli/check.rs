@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
@@ -15,16 +14,17 @@ use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
 use crate::disk::{Decoded, Original, backup_note};
-use crate::display::{inert, inert_lines};
+use crate::display::inert;
 use crate::document::{Document, Format};
 use crate::finding::{Finding, Grade, Severity};
 use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::{self, lint};
 use crate::options::Options;
+use crate::printer::unified_diff;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::settings::Cache;
 use crate::text::Text;
-use crate::{disk, rules, secrets};
+use crate::{disk, rules};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -299,15 +299,8 @@ impl<'a> Run<'a> {
             "it is not UTF-8, and rewriting it would change other bytes"
         );
         if diff {
-            // A conversation speaks of keys and tokens all the time, and its diff should still apply.
-            let mask = |text| {
-                if document.is_config() {
-                    secrets::mask_config(text).into()
-                } else {
-                    secrets::mask_tokens(text)
-                }
-            };
-            outcome.output = unified_diff(&input.shown.to_string_lossy(), &mask(text), &mask(&new_text));
+            let name = input.shown.to_string_lossy();
+            outcome.output = unified_diff(&name, (document, text), (fixed.document(), &new_text));
             return Ok(None);
         }
         if let Some(metadata) = &source.metadata {
@@ -344,12 +337,4 @@ fn refusal_notes(file: &str, text: &str, refused: &[Refused]) -> Vec<String> {
         format!("{}:{line}:{column}: \"{title}\" was not applied, since {why}.", inert(file))
     };
     refused.iter().map(note).collect()
-}
-
-fn unified_diff(name: &str, old: &str, new: &str) -> String {
-    // Past this, the diff is still right, only longer than it need be.
-    const PATIENCE: Duration = Duration::from_secs(2);
-    let name = inert(name);
-    let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
-    inert_lines(&diff.unified_diff().header(&name, &name).to_string())
 }

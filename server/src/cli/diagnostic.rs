@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::frame::Excerpt;
 use crate::document::Document;
 use crate::edit::Editor;
 use crate::finding::{Finding, Grade, Severity};
 use crate::json::skim::BOM;
+use crate::printer::{Excerpt, Printer};
 use crate::secrets;
 use crate::text::Text;
 
@@ -68,7 +68,8 @@ pub fn describe(
     let spans = findings.iter().flat_map(Finding::spans);
     let positions = positions(text, spans.flat_map(|span| [span.start, span.end]).collect());
     let editor = (detail == Detail::Pointer).then(|| Editor::new(document, Text::Str(text)));
-    let masked = (detail == Detail::Excerpt && document.is_config()).then(|| secrets::mask_config(text));
+    let subjects = findings.iter().map(|finding| finding.span.start).collect();
+    let mut printer = Printer::for_excerpts(document, text, subjects);
     let describe = |finding: &Finding| Diagnostic {
         file: file.to_owned(),
         code: finding.rule.code,
@@ -90,8 +91,7 @@ pub fn describe(
         fixes: (finding.fixes.iter())
             .map(|fix| Fix { title: fix.title.clone(), safe: fix.grade == Grade::Safe, grade: fix.grade })
             .collect(),
-        excerpt: (detail == Detail::Excerpt && !text.is_empty())
-            .then(|| Excerpt::around(masked.as_deref().unwrap_or(text), finding.span)),
+        excerpt: (detail == Detail::Excerpt && !text.is_empty()).then(|| printer.excerpt(finding.span)),
     };
     findings.iter().map(describe).collect()
 }

@@ -1,51 +1,10 @@
-//! Code frames, cropped so that a line of megabytes costs no more than a short one.
-
-use std::ops::Range;
+//! Code frames.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::diagnostic::Diagnostic;
 use crate::display::inert;
 use crate::finding::{Grade, Severity};
-use crate::json::skim::BOM;
-use crate::secrets;
-use crate::text::{Span, Text};
-
-const CONTEXT_BYTES: u32 = 48;
-const MARKED_BYTES: u32 = 56;
-const SECRET_BYTES: u32 = 1024;
-
-/// Part of one line, and the stretch of it to mark.
-pub struct Excerpt {
-    text: String,
-    marked: Range<usize>,
-}
-
-impl Excerpt {
-    pub fn around(text: &str, span: Span) -> Excerpt {
-        // Masked before it is cropped, since a secret is known by how it starts.
-        let from = text.floor_char_boundary(span.start.saturating_sub(SECRET_BYTES) as usize) as u32;
-        let masked = secrets::mask(&Text::Str(text).window(from, span.start + SECRET_BYTES));
-        let window = |start: u32, end: u32| Text::Str(&masked).window(start - from, end - from);
-        let marked_end = span.end.min(span.start + MARKED_BYTES);
-        let earlier = window(span.start.saturating_sub(CONTEXT_BYTES), span.start);
-        let before = earlier.rsplit(['\n', '\r']).next().unwrap_or_default();
-        let later = window(span.start, marked_end + CONTEXT_BYTES);
-        let rest = later.split(['\n', '\r']).next().unwrap_or_default();
-        let (marked, after) = rest.split_at(rest.floor_char_boundary((marked_end - span.start) as usize));
-
-        let is_cut_before = before.len() == earlier.len() && before.len() < span.start as usize;
-        let is_cut_after = rest.len() == later.len() && span.start as usize + rest.len() < text.len();
-        let shown = |part: &str| inert(&part.trim_start_matches(BOM).replace('\t', "  ")).into_owned();
-        let mut line = if is_cut_before { "…" } else { "" }.to_owned() + &shown(before);
-        let start = line.len();
-        line += &shown(marked);
-        let marked = start..line.len();
-        line += &shown(after);
-        line += if is_cut_after { "…" } else { "" };
-        Excerpt { text: line, marked }
-    }
-}
 
 pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {

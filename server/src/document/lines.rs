@@ -77,7 +77,7 @@ fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u3
 }
 
 /// The JSON of a `data:` line at its own offsets. Any other line of an event stream has none.
-fn event_data(line: &str) -> String {
+pub fn event_data(line: &str) -> String {
     let field = line.trim_start_matches(skim::BOM);
     match field.strip_prefix("data:").filter(|data| data.trim() != "[DONE]") {
         Some(data) => " ".repeat(line.len() - data.len()) + data,

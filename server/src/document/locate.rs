@@ -1,8 +1,9 @@
 //! Finding the JSON at an offset, by reparsing the one unit that holds it.
 
 use super::list::Shell;
-use super::{Body, Document, Layout, Unit};
+use super::{Body, Document, Layout, Unit, lines};
 use crate::json::{Node, Tree};
+use crate::options::Syntax;
 use crate::text::{Frame, Span, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +45,23 @@ impl Document {
         match self.layout {
             Layout::List(_) if !self.tiles.extent().range().contains(&(offset as usize)) => Place::Shell,
             _ => Place::Tile(self.tiles.index_at(offset)),
+        }
+    }
+
+    /// The unbroken stretch of the unit at `offset`. The text around a list has two.
+    pub fn extent_at(&self, offset: u32, text: Text) -> Span {
+        let list = self.tiles.extent();
+        match self.place_at(offset) {
+            Place::Tile(index) => self.tiles.span_of(index),
+            Place::Shell if offset < list.start => Span::new(0, list.start),
+            Place::Shell => Span::new(list.end, text.span().end),
+        }
+    }
+
+    pub fn is_broken_at(&self, place: Place) -> bool {
+        match place {
+            Place::Shell => self.shell().is_some_and(|shell| shell.error.is_some()),
+            Place::Tile(index) => matches!(self.tiles.unit(index).body, Body::Broken(_)),
         }
     }
 
@@ -100,7 +118,11 @@ impl Document {
             Place::Shell => (Frame::around(self.tiles.extent()), Tree::parse(Shell::text(&self.tiles, text))),
             Place::Tile(index) => {
                 let span = self.tiles.span_of(index);
-                (Frame::at(span.start), Tree::parse(text.slice(span)))
+                let json = match self.options.syntax {
+                    Syntax::Events => lines::event_data(&text.slice(span)).into(),
+                    _ => text.slice(span),
+                };
+                (Frame::at(span.start), Tree::parse(json))
             }
         };
         Parsed { place, frame, tree }

@@ -5,13 +5,11 @@ mod pasted;
 use pasted::Pasted;
 
 use crate::conversation::{self, Conversation, Origin};
-use crate::display::quote;
 use crate::document::Document;
 use crate::finding::{Finding, Severity};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
 use crate::rules::{self, Rule, transcripts};
-use crate::secrets;
 use crate::summary::{LineFlags, Traits};
 use crate::text::{Span, Text};
 
@@ -198,13 +196,9 @@ fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
         places.push(Place { span: fault, note: "the last calls before the recorded error".to_owned() });
     }
     if let Some(number) = prompts.iter().rposition(|(_, entry)| entry.base <= fault.start) {
-        let (index, prompt) = prompts[number];
-        let words = live.blocks_of(index).find(|block| block.type_name() == "text");
-        let words = words.map(|block| live.string(block.content_span()));
-        let words = quote(&secrets::mask(words.unwrap_or_default().lines().next().unwrap_or_default()));
+        let (_, prompt) = prompts[number];
         let other_way = if culprit.is_some() { "instead of a fix, " } else { "" };
-        let note =
-            format!("{other_way}/rewind to this prompt, number {} of {}: {words}", number + 1, prompts.len());
+        let note = format!("{other_way}/rewind to this prompt, number {} of {}", number + 1, prompts.len());
         places.push(Place { span: prompt.content_span(), note });
     }
     places

@@ -53,6 +53,8 @@ pub struct Tree<'a> {
     pub trailing_commas: Vec<Span>,
     pub lone_surrogates: Vec<Span>,
     pub error: Option<SyntaxError>,
+    /// A key and its colon came just before the error.
+    pub key_without_value: Option<Span>,
     has_whole_root: bool,
 }
 
@@ -229,7 +231,8 @@ impl Builder {
 
     /// Leaves a well-formed tree behind: no key without a value, and no open container.
     fn abandon(&mut self, end: u32) {
-        self.tree.slots.pop_if(|slot| slot.kind == Kind::Key);
+        let key = self.tree.slots.pop_if(|slot| slot.kind == Kind::Key);
+        self.tree.key_without_value = key.filter(|_| self.expect == Expect::Value).map(|key| key.span);
         self.comma = None;
         while self.open != NONE {
             self.leave(end);

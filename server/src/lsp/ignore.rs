@@ -17,6 +17,8 @@ pub fn ignore_rule(settings_path: &Path, file: &Path, rule: &Rule) -> Result<()>
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read?,
     };
+    // A file that is already invalid is left alone, with an error that does not quote it.
+    settings::Settings::parse(&text, settings_path)?;
     let mut settings: DocumentMut = text.parse()?;
     let ignores = settings.entry("per-file-ignores").or_insert_with(table).as_table_like_mut();
     let codes = ignores.and_then(|ignores| {

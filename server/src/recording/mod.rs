@@ -10,8 +10,9 @@ mod yaml;
 use std::sync::Arc;
 
 use exchange::Exchange;
-use offsets::{Quoting, Stretch};
+pub use offsets::{Quoting, Stretch, carrier};
 use rayon::prelude::*;
+pub use yaml::to_json as yaml_to_json;
 
 use crate::document::Document;
 use crate::finding::{Finding, Severity};
@@ -35,6 +36,11 @@ pub fn check(root: Node, options: &Options) -> Option<Vec<Finding>> {
         exchanges.iter().filter_map(check).collect()
     };
     (!checked.is_empty()).then(|| checked.concat())
+}
+
+/// The body of each request of ours: a string of JSON, or the parsed object.
+pub fn bodies(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    Exchange::find_all(root).into_iter().map(|exchange| exchange.body)
 }
 
 fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>> {

@@ -30,7 +30,17 @@ pub struct Stretch {
 
 /// `stretches` are in the order of `from`, the text that the findings are in.
 pub fn carry(findings: &[Finding], stretches: &[Stretch], from: &str, to: &str) -> Vec<Finding> {
-    let spans = findings.iter().flat_map(Finding::spans);
+    let carry = carrier(findings.iter().flat_map(Finding::spans), stretches, from, to);
+    findings.iter().map(|finding| finding.relocated(&carry)).collect()
+}
+
+/// The function that carries any of `spans`.
+pub fn carrier<Spans: Iterator<Item = Span>>(
+    spans: Spans,
+    stretches: &[Stretch],
+    from: &str,
+    to: &str,
+) -> impl Fn(Span) -> Span + use<Spans> {
     // An end is carried as the last byte before it, which lies in the right stretch and character.
     let last_byte = |span: Span| span.end.saturating_sub(1).max(span.start);
     let mut offsets: Vec<_> = spans.flat_map(|span| [span.start, last_byte(span)]).collect();
@@ -53,12 +63,11 @@ pub fn carry(findings: &[Finding], stretches: &[Stretch], from: &str, to: &str) 
             carried.insert(offset, place);
         }
     }
-    let place = |offset| carried.get(&offset).copied().unwrap_or_default();
-    let carry = |span: Span| {
+    move |span: Span| {
+        let place = |offset| carried.get(&offset).copied().unwrap_or_default();
         let start = place(span.start).start;
         Span::new(start, if span.is_empty() { start } else { place(last_byte(span)).end.max(start) })
-    };
-    findings.iter().map(|finding| finding.relocated(carry)).collect()
+    }
 }
 
 /// Where each character other than whitespace is spelled.

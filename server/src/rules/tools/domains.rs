@@ -8,6 +8,7 @@ use crate::json::Node;
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
 use crate::options::{Options, Organization};
 use crate::rules::{Example, REJECTED, rules};
+use crate::secrets;
 use crate::summary::{Head, HeadKind};
 
 const MOST_AGENT_DOMAINS: usize = 64;
@@ -168,7 +169,7 @@ impl Filter<'_> {
             |(host, kind)| {
                 let host = host?;
                 Some(Fix::choice(
-                    format!("Use {kind}: {}", quote(&host)),
+                    format!("Use {kind}: {}", quote_host(&host)),
                     [domain.rewritten(domain.scheme, &host, domain.path)],
                 ))
             },
@@ -207,7 +208,7 @@ impl Filter<'_> {
         } else {
             return None;
         };
-        let cause = format!("{} is {relation} of your organisation.", quote(domain.host));
+        let cause = format!("{} is {relation} of your organisation.", quote_host(domain.host));
         // Without its last entry an allow list would be empty, and then be removed, which allows everything.
         let has_others = domain.node.previous_sibling().or(domain.node.next_sibling()).is_some();
         let fix = has_others.then(|| Fix::choice("Remove the domain", [Op::remove(domain.node)]));
@@ -239,7 +240,7 @@ impl<'t> Domain<'t> {
             let parent =
                 self.host.strip_prefix("*.").filter(|parent| parent.contains('.') && !parent.contains('*'));
             let fix = parent.map(|parent| {
-                let title = format!("Use {}, which covers its subdomains", quote(parent));
+                let title = format!("Use {}, which covers its subdomains", quote_host(parent));
                 Fix::risky(title, [self.rewritten(self.scheme, parent, self.path)])
             });
             WILDCARD_DOMAIN.at(self.node.span(), "A domain may not have `*` in its host.").fixes(fix)
@@ -265,6 +266,11 @@ pub fn split_address(address: &str) -> (&str, &str, &str) {
     let (scheme, rest) = address.split_at(address.find("://").filter(is_scheme).map_or(0, |end| end + 3));
     let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     (scheme, host, path)
+}
+
+/// Without any credentials or query that were pasted along with it.
+fn quote_host(host: &str) -> String {
+    quote(secrets::scheme_and_host(host).1.unwrap_or("…"))
 }
 
 /// The ASCII that a character can be mistaken for.

@@ -1,0 +1,65 @@
+//! What to leave out of JSON, token by token.
+
+use super::elisions::Elisions;
+use super::harmless::{self, Zone};
+use crate::json::{Kind, Node, Tree};
+use crate::recording::{self, Quoting, Stretch};
+use crate::text::Span;
+
+struct Walk<'t> {
+    elisions: Elisions<'t>,
+    /// The strings that hold a recorded request and are to be shown as one, in order.
+    bodies: Vec<Span>,
+}
+
+/// `text` is what the tree was read from, with anything that was blanked out for the parser.
+pub fn elide(text: &str, tree: &Tree, zone: Zone, is_subject: &dyn Fn(Span) -> bool) -> Vec<Span> {
+    let mut walk = Walk { elisions: Elisions::new(text), bodies: Vec::new() };
+    if let Some(root) = tree.root() {
+        if !zone.contains(Zone::TALK) {
+            walk.bodies.extend(recording::bodies(root).map(Node::span).filter(|&body| is_subject(body)));
+            walk.bodies.sort_unstable();
+        }
+        walk.value(root, zone);
+    }
+    if let Some(key) = tree.key_without_value.filter(|key| harmless::is_word(&tree.text()[key.range()])) {
+        walk.elisions.token(key, []);
+    }
+    walk.elisions.finish()
+}
+
+impl Walk<'_> {
+    fn value(&mut self, node: Node, zone: Zone) {
+        let is_body = self.bodies.binary_search(&node.span()).is_ok();
+        let zone = if is_body { Zone::empty() } else { zone.within(node) };
+        if let Some(key) = node.key() {
+            let is_harmless = harmless::is_harmless_key(key, zone);
+            self.elisions.token(key.span(), (!is_harmless).then(|| key.span().interior()));
+        }
+        match node.kind() {
+            Kind::Object | Kind::Array => node.children().for_each(|child| self.value(child, zone)),
+            Kind::String if is_body => self.elisions.token(node.span(), elide_body(node)),
+            Kind::String => {
+                let inner = &node.tree().text()[node.span().interior().range()];
+                let parts = harmless::elided_parts(node, inner, zone);
+                self.elisions
+                    .token(node.span(), parts.iter().map(|part| part.shifted(node.span().start + 1)));
+            }
+            Kind::Number => {
+                self.elisions.token(node.span(), (!harmless::shows_numbers(zone)).then(|| node.span()));
+            }
+            // These count as unread text, as does a value that is nested too deeply.
+            Kind::Boolean | Kind::Null | Kind::Key => {}
+        }
+    }
+}
+
+fn elide_body(body: Node) -> Vec<Span> {
+    let tree = Tree::parse(body.as_str().unwrap_or_default());
+    let zone = if tree.error.is_some() { Zone::BROKEN } else { Zone::empty() };
+    let from = (Span::from(0..tree.text().len()), Quoting::None);
+    let whole = Stretch { from, to: (body.span(), Quoting::Double) };
+    let elided = elide(tree.text(), &tree, zone, &|_| false);
+    let carry = recording::carrier(elided.iter().copied(), &[whole], tree.text(), body.tree().text());
+    elided.iter().copied().map(carry).collect()
+}
