@@ -79,6 +79,11 @@ enum Status {
 }
 
 pub fn run() -> ExitCode {
+    // A panic's own message can quote the text that it failed on.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        complain(&format!("internal error{place}; please report it"));
+    }));
     let status = match Arguments::parse().command {
         Command::Server { .. } => return lsp::run(),
         Command::Check(arguments) => check::run(&arguments),
