@@ -19,7 +19,7 @@ fn check(session: &Session, expected: &[&str]) -> Linted {
 }
 
 /// The source of each block that is loaded on resume.
-fn resumed(linted: &Linted) -> String {
+pub fn resumed(linted: &Linted) -> String {
     let mut blocks = String::new();
     conversation::for_each(&linted.document, Text::Str(&linted.text), |conversation| {
         if conversation.origin == Origin::Resumed {
