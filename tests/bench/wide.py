@@ -53,9 +53,18 @@ def edit_times(editor: Editor) -> dict[str, float]:
 def code_action_time(editor: Editor, at: dict[str, int]) -> float:
     editor.change({"range": span(at, ""), "text": "x"})
     here = [item for item in editor.found if item["range"]["start"]["line"] == at["line"]]
-    milliseconds = editor.request("codeAction", {"range": span(at, ""), "context": {"diagnostics": here}})
+    params = {"range": span(at, ""), "context": {"diagnostics": here}}
+    milliseconds = editor.request("codeAction", params, lambda actions: any("edit" in each for each in actions))
     editor.change({"range": span(at, "x"), "text": ""})
     return milliseconds
+
+
+def transcript_times(editor: Editor) -> dict[str, float]:
+    ids = [position(editor.text, match.end()) for match in editor.places(RESULT_ID, REPEATS)]
+    return {
+        "Keystroke in a transcript": editor.keystroke(KEYSTROKES, "missing-tool-result"),
+        "Code actions on a finding in a transcript": median(code_action_time(editor, at) for at in ids),
+    }
 
 
 def request_times(editor: Editor) -> dict[str, float]:
@@ -86,7 +95,7 @@ def editor_times(binary: Path, inputs: Inputs, size: int) -> dict[str, float]:
         editor = Editor(client, request)
         return {
             "Keystroke": editor.keystroke(KEYSTROKES, "missing-tool-result"),
-            "Keystroke in a transcript": Editor(client, transcript).keystroke(KEYSTROKES, "missing-tool-result"),
+            **transcript_times(Editor(client, transcript)),
             **edit_times(editor),
             **request_times(editor),
         }
