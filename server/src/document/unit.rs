@@ -1,5 +1,7 @@
 //! Reads one unit of a document into its summary.
 
+use std::sync::Arc;
+
 use super::Broken;
 use crate::finding::Finding;
 use crate::json::skim::BOM;
@@ -28,7 +30,8 @@ pub enum Body {
     Broken(Box<Broken>),
     Message(Message),
     Request(Box<Request>),
-    Line(Box<Line>),
+    /// Shared with the copies that fixes are tried on.
+    Line(Arc<Line>),
     Event(Box<Event>),
     /// Something that needs no context, so its findings are final.
     Checked(Vec<Finding>),
@@ -116,7 +119,7 @@ impl Body {
         if expected == Expected::Record
             && let Some(line) = read_line(root, options)
         {
-            return Body::Line(Box::new(line));
+            return Body::Line(Arc::new(line));
         }
         if expected == Expected::Record
             && let Some(event) = Event::read(root)
