@@ -151,7 +151,7 @@ impl Buffer {
 }
 
 /// The one stretch of `old` to replace, and the part of `new` that replaces it.
-fn difference<'n>(old: &str, new: &'n str) -> (Span, &'n str) {
+pub fn difference<'n>(old: &str, new: &'n str) -> (Span, &'n str) {
     let same = |(a, b): &(u8, u8)| a == b;
     let mut start = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
     // LSP has no position between the two bytes of a CRLF.

@@ -235,7 +235,7 @@ impl<'t, 'a> Walker<'t, 'a> {
         };
         // Behind a whole record, the parent that can be read is that record's.
         let parent = if torn.broken.opening.is_some() { None } else { transcript.find(torn.broken.parent) };
-        (is_next() || names_it()).then(|| (Cause::Torn(index), parent))
+        (is_next() || names_it()).then_some((Cause::Torn(index), parent))
     }
 
     /// Prompts that name one parent are branches of a rewind, so that parent came before the first of them.
