@@ -34,20 +34,29 @@ fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> String {
     spelled
 }
 
-/// A name or an id, inert, short, and with no token in it. Of an address, only the scheme and the host are left.
+/// A name or an id, inert, short, and with no token in it.
 pub fn brief(text: &str) -> String {
-    let (scheme, host) = secrets::scheme_and_host(text);
-    let address = (!scheme.is_empty()).then(|| [scheme, host.unwrap_or_default()].concat());
-    // After a lost quote, a key runs on into its value.
-    let run_on =
-        text.split_once('"').filter(|(_, rest)| !rest.is_empty()).map(|(key, _)| format!("{key}\"…"));
-    let cut = address.or(run_on);
-    let text = cut.as_deref().unwrap_or(text);
+    let text = &*harmless_start(text);
     let text = &*secrets::mask_tokens(&text[..text.floor_char_boundary(8 * LONGEST_QUOTE)]);
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("{}…", inert(&text[..end])),
         None if text.is_empty() => "\"\"".to_owned(),
         None => inert(text).into_owned(),
+    }
+}
+
+/// What stands in the place of a name can be an address, a sentence, or a key that runs on into its value.
+fn harmless_start(text: &str) -> Cow<'_, str> {
+    const MOST_WORDS: usize = 3;
+    let (scheme, host) = secrets::scheme_and_host(text);
+    if !scheme.is_empty() {
+        return [scheme, host.unwrap_or_default()].concat().into();
+    }
+    let is_sentence = text.split(' ').nth(MOST_WORDS).is_some() || text.contains(": ");
+    let end = text.find(|character| matches!(character, '"' | '=') || is_sentence && character == ' ');
+    match end.filter(|end| end + 1 < text.len()) {
+        Some(end) => format!("{}…", &text[..=end]).into(),
+        None => text.into(),
     }
 }
 

@@ -91,15 +91,20 @@ pub fn names_a_credential(key: &str) -> bool {
 
 /// Values that their place in the spelling of a JSON string marks as secret. Each alternative captures only the value.
 static SECRET_PLACES: LazyLock<Regex> = LazyLock::new(|| {
-    let name = format!("(?i-u:{})", NAME_ENDINGS.join("|"));
+    // Any variable of an environment counts, as it does in a config.
+    let name = format!("(?:(?i-u:{})|[A-Z]_[A-Z0-9_]+)", NAME_ENDINGS.join("|"));
     let scheme = "(?i-u:bearer|basic) +";
+    let is = format!(r#"(?:\\+"|')? *(?:=|:) *(?:{scheme}|token +)?"#);
     let places = [
-        format!(r#"{name}\\+" *: *\\+"([^"\\]+)"#),
+        r"-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)".to_owned(),
+        r"(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]+)".to_owned(),
         r#"(?:env|headers)\\+" *: *\{([^{}]+)"#.to_owned(),
-        format!(r#"{name}(?:=|: *(?:{scheme}|token +)?)(?:\\+"|')?([^ "'\\&]+)"#),
-        format!(r#"--[a-zA-Z_-]*{name} +([^ "\\-][^ "\\]*)"#),
-        format!(r#"{scheme}([^ "'\\]*[0-9][^ "'\\]*)"#),
-        r#"://([^ /"\\@]+)@"#.to_owned(),
+        r#"(?i-u:cookie): *([^\\']+)"#.to_owned(),
+        format!(r#"{name}{is}(?:\\+"([^\\]+)|'([^'\\]+)|([^ '\\&=:][^ '\\&]*))"#),
+        format!(r"--[a-zA-Z_-]*{name} +([^ \\-][^ \\]*)"),
+        r" (?:-u|--user) +[^ :\\]*:([^ \\]+)".to_owned(),
+        format!(r"{scheme}([^ '\\]*[0-9][^ '\\]*)"),
+        r"://([^ /\\]+)@".to_owned(),
     ];
     Regex::new(&places.join("|")).expect("the pattern is fixed")
 });
@@ -118,7 +123,11 @@ pub fn scheme_and_host(address: &str) -> (&str, Option<&str>) {
     let is_scheme = |&end: &usize| address[..end].bytes().all(|byte| byte.is_ascii_alphabetic());
     let (scheme, rest) = address.split_at(address.find("://").filter(is_scheme).map_or(0, |end| end + 3));
     let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
-    (scheme, authority.rsplit('@').next().filter(|_| !path.contains('@')))
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let port = host.rsplit(']').next().and_then(|host| host.split_once(':')).map_or("", |(_, port)| port);
+    let is_plain =
+        !path.contains('@') && !host.contains('\\') && port.bytes().all(|byte| byte.is_ascii_digit());
+    (scheme, is_plain.then_some(host))
 }
 
 fn is_reference(value: &str) -> bool {

@@ -25,6 +25,17 @@ fn messages() -> Vec<Value> {
     let data = json!({"type": SAID, "name": SAID, "id": SAID, "role": SAID, "password": KEY});
     let shell =
         json!({"command": format!("{SAID} -H 'Authorization: Bearer {KEY}' https://{KEY}@example.org")});
+    let printed = [
+        "DB_LOGIN: #",
+        "password = \"a #\"",
+        "{'password': '#'}",
+        "curl -u bob:#",
+        "Cookie: a=b; sid=#",
+        "redis://:p@#@h",
+        "-----BEGIN PRIVATE KEY-----\n#",
+        "eyJhbGciOiJI.#",
+    ];
+    let printed = printed.map(|line| text(&line.replace('#', KEY)));
     let source = |kind: &str, key: &str, value: String| json!({"type": kind, key: value});
     vec![
         with(prompt(&format!("{SAID} \"{SAID}\": {SAID}\n{SAID} API_KEY={KEY}")), json!({"name": SAID})),
@@ -33,12 +44,17 @@ fn messages() -> Vec<Value> {
             text(SAID),
             with(call("a"), json!({"input": with(data.clone(), json!({"env": {"PIN": KEY}}))})),
             with(call("b"), json!({"input": shell})),
-            call("c"),
+            with(
+                call("c"),
+                json!({"input": {"run": ["--password", KEY], "set": {"name": "DB_PASSWORD", "value": KEY}}}),
+            ),
         ]),
         user([
             text(SAID),
             with(result("a"), json!({"content": data})),
-            with(result("b"), json!({"content": [text(SAID)]})),
+            with(result("b"), json!({"content": printed})),
+            json!({"name": SAID}),
+            result(&format!("As {SAID} said: {SAID}")),
             with(result("stray"), json!({"content": SAID})),
             json!({"type": "image", "source": source("url", "url", format!("https://{SAID}.example/{SAID}"))}),
             json!({"type": "document", "title": SAID, "source": source("text", "data", SAID.to_owned())}),
@@ -69,6 +85,7 @@ fn config() -> Value {
         "b": {"command": format!("PASS={KEY} run"), "environment": {"A": format!("${{A:-{KEY}}}")}},
         "c": {"url": format!("https://{KEY}:{KEY}/{KEY}@example.org"), "headers": {"name": format!("Bearer {KEY} ")}},
         "d": {"type": "sse", "url": KEY, "oauth": {"id": KEY}, "description": KEY},
+        "f": {"url": format!("https://me:{KEY}/mcp"), "headers": {format!("Authorization: {KEY}"): true}},
         "e": {"url": format!("https://{KEY}@example.org/{KEY}#{KEY}")},
     }})
 }

@@ -4,12 +4,9 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::document::Document;
-use crate::edit::Editor;
 use crate::finding::{Finding, Grade, Severity};
 use crate::json::skim::BOM;
 use crate::printer::{Excerpt, Printer};
-use crate::secrets;
-use crate::text::Text;
 
 #[derive(Serialize)]
 pub struct Diagnostic {
@@ -67,7 +64,6 @@ pub fn describe(
     }
     let spans = findings.iter().flat_map(Finding::spans);
     let positions = positions(text, spans.flat_map(|span| [span.start, span.end]).collect());
-    let editor = (detail == Detail::Pointer).then(|| Editor::new(document, Text::Str(text)));
     let subjects = findings.iter().map(|finding| finding.span.start).collect();
     let mut printer = Printer::for_excerpts(document, text, subjects);
     let describe = |finding: &Finding| Diagnostic {
@@ -75,10 +71,7 @@ pub fn describe(
         code: finding.rule.code,
         severity: finding.severity,
         message: finding.message(),
-        pointer: editor
-            .as_ref()
-            .map(|editor| secrets::mask_tokens(&editor.pointer(finding.span.start)).into_owned())
-            .unwrap_or_default(),
+        pointer: if detail == Detail::Pointer { printer.pointer(finding.span.start) } else { String::new() },
         start: positions[&finding.span.start],
         end: positions[&finding.span.end],
         related: (finding.related.iter())

@@ -128,14 +128,14 @@ impl Document {
         Parsed { place, frame, tree }
     }
 
-    pub fn pointer(&self, unit: &Parsed, offset: u32) -> String {
-        let list = match (self.shell(), unit.place) {
+    /// The JSON Pointer of a unit. A line of JSONL is a root of its own.
+    pub fn pointer_to(&self, place: Place) -> String {
+        match (self.shell(), place) {
             (Some(shell), Place::Tile(index @ 1..)) => {
                 format!("{}/{}", shell.key.map(|key| format!("/{key}")).unwrap_or_default(), index - 1)
             }
             _ => String::new(),
-        };
-        list + &unit.node_at(offset).map(Node::pointer).unwrap_or_default()
+        }
     }
 
     /// `None` beside a broken unit, whose commas cannot be trusted.

@@ -31,11 +31,6 @@ impl<'a> Editor<'a> {
         Editor { document, text, style: Style::of(text), parsed: RefCell::default() }
     }
 
-    /// The JSON Pointer of the value at `offset`. In JSONL it starts from the line's record.
-    pub fn pointer(&self, offset: u32) -> String {
-        self.document.pointer(&self.unit_at(offset), offset)
-    }
-
     /// `None` if the text around the fix is too broken to edit.
     pub fn edit(&self, fix: &Fix) -> Option<Edit> {
         let mut moved = Vec::new();

@@ -52,6 +52,10 @@ bitflags::bitflags! {
         const BROKEN = 1 << 3;
         /// In a diff, talk is shown.
         const DIFF = 1 << 4;
+        /// The nearest object holds what a tool returned.
+        const RESULT = 1 << 5;
+        /// The nearest object's `name` would be that of a person or a file.
+        const PRIVATE_NAME = 1 << 6;
     }
 }
 
@@ -84,28 +88,33 @@ impl Zone {
         if node.parent().is_none() && node.tag() == Some("torn-line") {
             self -= Zone::DIFF;
         }
-        if !self.contains(Zone::DATA) && is_output(node) && !Block::is_whole(node) {
+        if self.contains(Zone::DATA) || node.is_array() {
+            return self;
+        }
+        let list = node.parent().filter(|list| list.is_array());
+        let is_content = list.unwrap_or(node).key_name() == Some("content");
+        // Only a message's own list surely holds blocks. A tool's data may happen to have a `type`.
+        let is_block = || {
+            if list.is_none() || self.contains(Zone::RESULT) {
+                Block::is_whole(node)
+            } else {
+                node.has("type")
+            }
+        };
+        if is_content && !is_block() {
             self |= Zone::DATA;
+        } else if node.is_object() {
+            self.set(
+                Zone::RESULT,
+                is_content || node.has("tool_use_id") || node.string("role") == Some("tool"),
+            );
+            self.set(Zone::PRIVATE_NAME, ["role", "content", "source"].iter().any(|key| node.has(key)));
         }
         self
     }
 
     fn is_open_talk(self) -> bool {
         self.contains(Zone::TALK | Zone::DIFF) && !self.contains(Zone::CREDENTIAL)
-    }
-}
-
-/// Whether a value is what a tool returned, or one item of that: any content but a message's own list of blocks.
-fn is_output(node: Node) -> bool {
-    let is_content = |node: Node| node.key_name() == Some("content");
-    let is_result = |owner: Node| {
-        owner.has("tool_use_id")
-            || owner.string("role") == Some("tool")
-            || owner.parent().is_some_and(is_content)
-    };
-    match node.parent().filter(|list| list.is_array()) {
-        Some(list) => is_content(list) && list.parent().is_some_and(is_result),
-        None => is_content(node) && !node.is_array(),
     }
 }
 
@@ -129,16 +138,28 @@ pub fn is_harmless_key(key: Node, zone: Zone) -> bool {
     }
 }
 
-pub fn shows_numbers(zone: Zone) -> bool {
-    !zone.contains(Zone::DATA) || zone.is_open_talk()
+pub fn shows_number(number: Node, zone: Zone) -> bool {
+    let is_argument = number.parent().and_then(Node::key_name) == Some("args");
+    !is_argument && (!zone.contains(Zone::DATA) || zone.is_open_talk())
+}
+
+/// Whether a value follows the name of a credential, as in `["--password", …]` or `{"name": "API_KEY", "value": …}`.
+fn follows_credential_name(node: Node) -> bool {
+    let name =
+        node.previous_sibling().and_then(Node::as_str).filter(|name| secrets::names_a_credential(name));
+    name.is_some_and(|name| node.key_name().map_or(name.starts_with('-'), |key| key == "value"))
 }
 
 /// What to leave out of `text`, which is how the string `node` is spelled between its quotes.
 pub fn elided_parts(node: Node, text: &str, zone: Zone) -> Vec<Span> {
-    if zone.is_open_talk() {
+    if zone.is_open_talk() && !follows_credential_name(node) {
         return secrets::credentials(text);
     }
-    let mut shown = if zone.contains(Zone::DATA) { Vec::new() } else { harmless_parts(node, text, zone) };
+    let mut shown = if zone.contains(Zone::DATA) || zone.is_open_talk() {
+        Vec::new()
+    } else {
+        harmless_parts(node, text, zone)
+    };
     if !zone.contains(Zone::TALK) && text.contains(['$', '{', '%']) {
         shown.extend(REFERENCE.find_iter(text).map(|found| found.as_str()).filter(|found| is_word(found)));
     }
@@ -160,10 +181,11 @@ pub fn elided_parts(node: Node, text: &str, zone: Zone) -> Vec<Span> {
     shown.iter().map(before).collect()
 }
 
-/// The name of a variable, as one client or another writes it, without any default.
+/// The name of a variable, as one client or another writes it, without any default. One with a digit may be a
+/// password that a fix took for a name.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    let name = "[A-Za-z_][A-Za-z0-9_.-]*";
-    Regex::new(&format!(r"\$\{{(?:[a-z]+:)?{name}(?:\}}|:-)|\{{env:{name}\}}|^\$[A-Z_]+$|^%[A-Z_]+%$"))
+    let name = "[A-Za-z_][A-Za-z_.-]*";
+    Regex::new(&format!(r"\$\{{(?:[a-z]+:)?{name}(?:\}}|:-)|\{{env:{name}\}}|^%[A-Z_]+%$"))
         .expect("the pattern is fixed")
 });
 
@@ -176,14 +198,7 @@ fn harmless_parts<'t>(node: Node, text: &'t str, zone: Zone) -> Vec<&'t str> {
         "type" if blocks::find(text).is_some() => vec![text],
         "role" if matches!(text, "user" | "assistant" | "system") => vec![text],
         _ if zone.contains(Zone::BROKEN) => Vec::new(),
-        // That of a person, or of a file.
-        "name"
-            if member
-                .parent()
-                .is_some_and(|owner| ["role", "content", "source"].iter().any(|key| owner.has(key))) =>
-        {
-            Vec::new()
-        }
+        "name" if zone.contains(Zone::PRIVATE_NAME) => Vec::new(),
         _ if WORDS.contains(&key) => word(text),
         _ if DOMAINS.contains(&key) => scheme_and_host(text),
         "data" => text

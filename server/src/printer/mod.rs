@@ -15,7 +15,8 @@ pub use excerpt::Excerpt;
 use harmless::Zone;
 use rustc_hash::FxHashMap;
 
-use crate::document::{Document, Format, Place};
+use crate::document::{Document, Format, Parsed, Place};
+use crate::json::Node;
 use crate::options::Syntax;
 use crate::text::{Span, Text};
 
@@ -30,6 +31,7 @@ pub struct Printer<'a> {
     subjects: Vec<u32>,
     /// What is left out of each unit that has been asked for.
     elided: FxHashMap<Place, Vec<Span>>,
+    last_unit: Option<Parsed<'a>>,
 }
 
 /// A stretch of the text that is all shown or all left out. One that is left out has no line break.
@@ -42,7 +44,7 @@ struct Piece {
 impl<'a> Printer<'a> {
     pub fn for_excerpts(document: &'a Document, text: &'a str, mut subjects: Vec<u32>) -> Printer<'a> {
         subjects.sort_unstable();
-        Printer { document, text, shows_talk: false, subjects, elided: FxHashMap::default() }
+        Printer { document, text, shows_talk: false, subjects, elided: FxHashMap::default(), last_unit: None }
     }
 
     fn for_diff(document: &'a Document, text: &'a str) -> Printer<'a> {
@@ -72,12 +74,7 @@ impl<'a> Printer<'a> {
         if self.document.options().syntax == Syntax::Yaml {
             return yaml::elide(self.text, &self.subjects);
         }
-        let is_talk = self.document.holds_message(place)
-            || matches!(self.document.format(), Some(Format::Transcript | Format::Capture | Format::Stream));
-        let mut zone = Zone::empty();
-        zone.set(Zone::TALK, is_talk);
-        zone.set(Zone::DIFF, self.shows_talk);
-        zone.set(Zone::BROKEN, self.document.is_broken_at(place));
+        let zone = self.zone_of(place);
         let unit = self.document.parse(place, Text::Str(self.text));
         let is_subject = |span| holds_any(unit.frame.to_document(span), &self.subjects);
         let text = match place {
@@ -86,6 +83,35 @@ impl<'a> Printer<'a> {
         };
         let elided = tokens::elide(text, &unit.tree, zone, &is_subject);
         elided.into_iter().map(|span| unit.frame.to_document(span)).collect()
+    }
+
+    fn zone_of(&self, place: Place) -> Zone {
+        let is_talk = self.document.holds_message(place)
+            || matches!(self.document.format(), Some(Format::Transcript | Format::Capture | Format::Stream));
+        let mut zone = Zone::empty();
+        zone.set(Zone::TALK, is_talk);
+        zone.set(Zone::DIFF, self.shows_talk);
+        zone.set(Zone::BROKEN, self.document.is_broken_at(place));
+        zone
+    }
+
+    /// The JSON Pointer of the value at `offset`. It stops short of any key that a frame would leave out.
+    pub fn pointer(&mut self, offset: u32) -> String {
+        let place = self.document.place_at(offset);
+        let mut zone = self.zone_of(place);
+        self.last_unit.take_if(|unit| unit.place != place);
+        let unit = self.last_unit.get_or_insert_with(|| self.document.parse(place, Text::Str(self.text)));
+        let path: Vec<_> =
+            unit.node_at(offset).into_iter().flat_map(|node| node.value().ancestors()).collect();
+        let mut shown = None;
+        for &node in path.iter().rev() {
+            zone = zone.within(node);
+            if node.key().is_some_and(|key| !harmless::is_harmless_key(key, zone)) {
+                break;
+            }
+            shown = Some(node);
+        }
+        self.document.pointer_to(place) + &shown.map(Node::pointer).unwrap_or_default()
     }
 
     /// All that may be shown of a span.

@@ -46,7 +46,7 @@ impl Walk<'_> {
                     .token(node.span(), parts.iter().map(|part| part.shifted(node.span().start + 1)));
             }
             Kind::Number => {
-                self.elisions.token(node.span(), (!harmless::shows_numbers(zone)).then(|| node.span()));
+                self.elisions.token(node.span(), (!harmless::shows_number(node, zone)).then(|| node.span()));
             }
             // These count as unread text, as does a value that is nested too deeply.
             Kind::Boolean | Kind::Null | Kind::Key => {}
