@@ -125,8 +125,9 @@ pub fn scheme_and_host(address: &str) -> (&str, Option<&str>) {
     let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
     let host = authority.rsplit('@').next().unwrap_or_default();
     let port = host.rsplit(']').next().and_then(|host| host.split_once(':')).map_or("", |(_, port)| port);
-    let is_plain =
-        !path.contains('@') && !host.contains('\\') && port.bytes().all(|byte| byte.is_ascii_digit());
+    let is_plain = !path.contains('@')
+        && !host.replace("\\u", "").contains('\\')
+        && port.bytes().all(|byte| byte.is_ascii_digit());
     (scheme, is_plain.then_some(host))
 }
 

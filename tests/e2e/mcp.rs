@@ -235,6 +235,9 @@ fn no_bulk_fix_starts_a_server_that_is_marked_as_off() {
     let (off, fine) = (local(json!({"disabled": true})), remote(json!({})));
     assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(json!({"disabled": true}))}))));
     assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(json!({"enabled": "false"}))}))));
+    for switch in [json!({"disabled": 1}), json!({"isActive": false}), json!({"_disabled": "yes"})] {
+        assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(switch)}))));
+    }
     assert!(!is_fixed(CLAUDE, &json!({"servers": {"s": off}}).to_string()));
     assert!(!is_fixed(CLAUDE, &config(json!({"a": local(json!({})), "s": off})).replacen("},", ",},", 1)));
     assert!(!is_fixed(ROO, &config(json!({"a": fine, "s": local(json!({"enabled": false}))}))));

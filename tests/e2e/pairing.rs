@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use turnlint::finding::Grade;
 
 use crate::support::build::*;
-use crate::support::harness::{check, check_text};
+use crate::support::harness::{Linted, check, check_text, options};
 
 #[test]
 fn accepted_shapes_are_silent() {
@@ -235,4 +235,25 @@ fn an_image_in_a_result_stays_an_image() {
     let stray = answer("other", json!([{"type": "browser_state"}, image]));
     let mended = check(&stray, &["missing-tool-result:hint", "unexpected-tool-result"]).mended();
     assert_eq!(mended["messages"][2]["content"][3], image);
+}
+
+#[test]
+fn a_result_is_not_given_to_a_call_that_may_only_share_its_id() {
+    let cut = with(
+        request([]),
+        json!({"messages": [user([result("call_0"), text("Next.")]), assistant([call("call_0")]), prompt("Wait.")]}),
+    );
+    let mended = check(&cut, &["unexpected-tool-result", "missing-tool-result"]).mended();
+    assert_eq!(mended["messages"][2]["content"][0]["is_error"], true);
+
+    let calls = ["one", "two"].map(|name| with(call("f:0"), json!({"input": {"for": name}})));
+    let results = ["one", "two"].map(|name| with(result("f:0"), json!({"content": name})));
+    let by_order =
+        check(&request([assistant(calls.clone()), user(results.clone())]), &["invalid-tool-use-id"; 2]);
+    assert_eq!(by_order.fixed(Grade::Safe).text, by_order.text);
+
+    let [first, second] = results;
+    let scattered = request([assistant(calls.into_iter().chain([first])), user([second])]);
+    let scattered = Linted::new(&pretty(&scattered), options("a.json", ""));
+    assert_eq!(scattered.fixed(Grade::Unsafe).text, scattered.text);
 }

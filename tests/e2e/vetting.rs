@@ -117,3 +117,15 @@ fn a_repair_may_not_bring_back_what_was_rewound_or_compacted() {
         assert_eq!(history.harm(&linked.document, Text::Str(&linked.text)), Some(Harm::Revives));
     }
 }
+
+#[test]
+fn a_message_is_not_empty_if_another_key_holds_its_words() {
+    let body = request([
+        reply("Yes."),
+        with(prompt(""), json!({"parts": [{"text": "My prompt."}]})),
+        prompt("Well?"),
+    ]);
+    let (fixed, refusals) =
+        Linted::new(&pretty(&body), options("a.json", "")).fixed_despite_refusals(Grade::Unsafe);
+    assert!(fixed.text.contains("My prompt."), "{refusals:?}");
+}

@@ -15,7 +15,7 @@ struct Namesakes<'c, 'a> {
 }
 
 impl Conversation<'_> {
-    /// Each place where such an id stands, in a call or a result.
+    /// The id and the type of each call or result that has such an id.
     pub fn doubtful_ids(&self) -> FxHashSet<Span> {
         let pairing = self.pairing();
         let shared = pairing.calls.iter().filter(|call| call.twin.is_some());
@@ -38,7 +38,7 @@ impl Conversation<'_> {
                 .map(|call| call.block)
                 .chain(namesakes.answers.iter().map(|answer| answer.block))
         });
-        blocks.map(Located::id_span).collect()
+        blocks.flat_map(|block| [block.id_span(), block.tag_span()]).collect()
     }
 
     /// Whether each result follows a turn with just one such call, or with as many as there are results.

@@ -269,6 +269,12 @@ impl Located<'_> {
         self.block.tag.shifted(self.base)
     }
 
+    /// Whether its id is short enough to be a counter, such as `call_0`, that starts again in every turn.
+    pub fn has_reusable_id(self) -> bool {
+        const SHORTEST_RANDOM_ID: u32 = 20;
+        self.id_span().len() < SHORTEST_RANDOM_ID
+    }
+
     pub fn id_span(self) -> Span {
         self.place(self.block.id)
     }

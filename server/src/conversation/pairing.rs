@@ -171,7 +171,10 @@ impl<'a> Matcher<'a> {
             let answer = &mut answers[index as usize];
             let Some(namesakes) = self.by_id.get(&answer.block.id.hash) else { continue };
             let call = &mut calls[namesakes.current as usize];
+            // A history that was cut opens on the results of calls that are gone, whose ids may come again.
+            let may_be_left_over = answer.turn == 0 && answer.block.has_reusable_id();
             if call.answer.is_none()
+                && !may_be_left_over
                 && (answer.block.kind == BlockKind::Result) == (call.block.kind == BlockKind::Call)
             {
                 call.answer = Some(index);

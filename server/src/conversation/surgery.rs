@@ -113,7 +113,8 @@ impl Conversation<'_> {
             _ => [self.remove_blocks(&[result]), self.add_results(assistant_turn, vec![result.piece()])]
                 .concat(),
         };
-        (if is_alone { Grade::Unsafe } else { Grade::Safe }, ops)
+        let is_early = result.entry < self.turns[assistant_turn].entries.start;
+        (if is_alone || is_early && result.has_reusable_id() { Grade::Unsafe } else { Grade::Safe }, ops)
     }
 
     /// Keeps what a result says as ordinary content, behind the results that stay. `None` if text cannot hold it.

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::{Document, Parsed};
 use crate::json::{Kind, Node, Tree};
+use crate::knowledge::mistakes;
 use crate::rules::syntax::overridden;
 use crate::summary::Block;
 use crate::text::Span;
@@ -154,7 +155,17 @@ impl<'t> Reader<'_, 't> {
     fn record(&mut self, node: Node<'t>) {
         node.items().for_each(|item| self.record(item));
         CARRIERS.iter().filter_map(|key| node.get(key)).for_each(|value| self.record(value));
-        SAYINGS.iter().filter_map(|key| node.get(key)).for_each(|value| self.blocks(value, false));
+        // Any key of a message may hold its words, as `parts` and `reasoning_content` do. A response's do not.
+        let is_open = node.has("role") && !node.has("model") && node.tag() != Some("message");
+        let is_label = |key| {
+            ["role", "clear_at"].contains(&key) || LABELS.contains(&key) || mistakes::is_bookkeeping(key)
+        };
+        let is_said = |&(key, value): &(&'t str, Node)| {
+            let may_be_words = !matches!(value.kind(), Kind::Number | Kind::Boolean);
+            SAYINGS.contains(&key) || is_open && may_be_words && !is_label(key) && !CARRIERS.contains(&key)
+        };
+        let said: FxHashMap<_, _> = node.members().filter(is_said).collect();
+        said.into_values().for_each(|value| self.blocks(value, false));
     }
 
     /// A string, a block, or a list of them. Data that stands in their place is read in the same way.

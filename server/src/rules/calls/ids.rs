@@ -86,9 +86,12 @@ fn invalid(conversation: &Conversation, index: usize, renamer: &mut Renamer) -> 
     let call = &conversation.pairing().calls[index];
     let id = conversation.string(call.block.id_span());
     let (new_id, ops) = renamer.rename(index, call, &id);
+    // Calls of one turn that share the id get their results by order alone.
+    let grade =
+        if renamer.shared.contains(&(call.turn, call.block.id.hash)) { Grade::Unsafe } else { Grade::Safe };
     INVALID_TOOL_USE_ID
         .at(call.block.id_span(), format!("The id {} must be letters, digits, `_` and `-`.", quote(&id)))
-        .fix(Fix::safe(format!("Respell it as {}, in its results too", quote(&new_id)), ops))
+        .fix(Fix::new(grade, format!("Respell it as {}, in its results too", quote(&new_id)), ops))
 }
 
 fn foreign(conversation: &Conversation, call: &Call) -> Finding {
@@ -143,6 +146,8 @@ struct Renamer {
     /// The last suffix tried for each stem.
     suffixes: FxHashMap<u64, usize>,
     results: FxHashMap<u32, Vec<Span>>,
+    /// Each id that several calls of one turn have, with that turn.
+    shared: FxHashSet<(u32, u64)>,
 }
 
 impl Renamer {
@@ -156,7 +161,15 @@ impl Renamer {
                 results.entry(call).or_default().push(answer.block.id_span());
             }
         }
-        Renamer { taken, suffixes: FxHashMap::default(), results }
+        let has_twin_in_turn =
+            |call: &&Call| call.twin.is_some_and(|twin| pairing.calls[twin as usize].turn == call.turn);
+        let shared = pairing
+            .calls
+            .iter()
+            .filter(has_twin_in_turn)
+            .map(|call| (call.turn, call.block.id.hash))
+            .collect();
+        Renamer { taken, suffixes: FxHashMap::default(), results, shared }
     }
 
     fn rename(&mut self, index: usize, call: &Call, stem: &str) -> (String, Vec<Op>) {

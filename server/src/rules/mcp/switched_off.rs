@@ -7,8 +7,9 @@ use crate::json::Node;
 use crate::knowledge::clients::{Client, Habits};
 use crate::knowledge::fields;
 
-/// Each key that clients switch a server with, and the value that means off.
-const SWITCHES: [(&str, bool); 2] = [("disabled", true), ("enabled", false)];
+/// The keys that people and clients switch a server with, in any case, and after any `_` or `is`.
+const OFF_SWITCHES: [&str; 3] = ["disabled", "disable", "inactive"];
+const ON_SWITCHES: [&str; 3] = ["enabled", "enable", "active"];
 
 /// Leaves every fix that might start such a server to a person.
 pub fn keep_off(config: &Config, found: &mut [Finding]) {
@@ -36,10 +37,19 @@ pub fn keep_off(config: &Config, found: &mut [Finding]) {
 }
 
 fn is_off_in_vain(client: &Client, entry: Node) -> bool {
-    SWITCHES.iter().any(|&(key, off)| {
-        let Some(switch) = entry.get(key) else { return false };
-        let is_heeded = switch.as_bool().is_some()
-            && client.fields.iter().any(|table| fields::find(table, key).is_some());
-        !is_heeded && switch.raw().trim_matches('"').eq_ignore_ascii_case(&off.to_string())
+    entry.members().any(|(key, switch)| {
+        let is_heeded = || {
+            switch.as_bool().is_some() && client.fields.iter().any(|table| fields::find(table, key).is_some())
+        };
+        means_off(key, switch) && !is_heeded()
     })
+}
+
+fn means_off(key: &str, switch: Node) -> bool {
+    let key = key.to_lowercase();
+    let name = key.trim_start_matches('_').trim_start_matches("is").trim_start_matches('_');
+    let says =
+        |words: [&str; 4]| words.iter().any(|word| switch.raw().trim_matches('"').eq_ignore_ascii_case(word));
+    OFF_SWITCHES.contains(&name) && says(["true", "1", "yes", "on"])
+        || ON_SWITCHES.contains(&name) && says(["false", "0", "no", "off"])
 }
