@@ -107,13 +107,26 @@ fn what_follows_an_error_can_show_that_a_file_is_ours() {
     check_text("a.json", r#"{"theme": dark, "mcpServers": {}}"#, &["invalid-json"]);
     check_ignored("a.json", &early_break(&with(plain.clone(), json!({"model": "gpt-5"}))));
     check_ignored("a.json", &early_break(&json!({"about": "a fixture", "sent": plain})));
+    let sorted = pretty(&with(plain.clone(), json!({"extra_headers": {"a": "b"}})));
+    for broken in [
+        sorted.replacen("\"b\"", "b", 1),
+        sorted[1..].to_owned(),
+        format!("# Note\n{sorted}"),
+        format!("\0\0{sorted}"),
+    ] {
+        check_text("a.json", &broken, &["invalid-json"]);
+    }
+    check_ignored("a.json", r#"{"title": "Hi" "tabs": ["mcpServers"]}"#);
+    check_ignored("a.json", "{\n  \"name\": a,\n  \"adds\": {\n    \"mcpServers\": {}\n  }\n}");
+    check_ignored("a.json", r#"{"metadata": {"x": NaN}, "input_schema": {"a": 1}}"#);
+    check_ignored("a.sh", &format!("#!/bin/sh\ncurl -d '{plain}'"));
     check_ignored("a.md", &format!("[A link](a.json) to\n{plain}"));
 }
 
 #[test]
 fn values_that_are_not_one_a_line_are_named_as_such() {
     let history = text_first()["messages"].as_array().unwrap().clone();
-    for records in [history, healthy().records] {
+    for records in [history, healthy().records, healthy().records[1..8].to_vec()] {
         let as_jq_prints: String = records.iter().map(pretty).collect();
         for file in ["a.json", "a.jsonl"] {
             assert!(check_text(file, &as_jq_prints, &["invalid-json"]).messages().contains("jq -c"));

@@ -44,11 +44,15 @@ fn member(key: &str, value: &str) -> String {
     format!(r"Q(?:{key})Q[ \t\r\n]*:[ \t\r\n]*{value}").replace('Q', "[\"']")
 }
 
-fn forms_in(text: &str) -> Forms {
+/// Whether the text has a conversation or tools, in forms that are ours.
+fn shows_ours(text: &str) -> bool {
     static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-        RegexSet::new(SIGNS.map(|(key, value, _)| member(key, value))).expect("the patterns are fixed")
+        let signs = SIGNS.iter().map(|(key, value, _)| member(key, value));
+        RegexSet::new(signs.chain([member("messages|tools|role", "")])).expect("the patterns are fixed")
     });
-    PATTERNS.matches(text).into_iter().map(|index| SIGNS[index].2).collect()
+    let found = PATTERNS.matches(text);
+    let forms: Forms = found.iter().filter_map(|index| Some(SIGNS.get(index)?.2)).collect();
+    found.matched(SIGNS.len()) && forms.are_ours()
 }
 
 /// Whether what was read could be the start of a request, a batch or a message, rather than of something around one.
@@ -58,14 +62,30 @@ fn may_be_ours(root: Node) -> bool {
         |key| [fields::REQUEST, fields::MESSAGE].iter().any(|table| fields::find(table, key).is_some());
     let mut keys = object.members().map(|(key, _)| key);
     object.is_object()
-        && (keys.clone().all(is_field)
+        && (keys.clone().all(|key| is_field(key) || key.starts_with("extra_"))
             || keys.any(|key| ["messages", "role", "requests", "custom_id"].contains(&key)))
 }
 
-/// Whether the key under which this file would keep servers stands anywhere in it.
+/// Whether JSON starts once what a slip can put before it is passed over, even if its first brace is lost.
+fn starts_as_json(text: &str) -> bool {
+    let mut lines = text.lines().map(|line| line.trim_start_matches(['\0', '\u{feff}', ' ', '\t']));
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with('#'))
+        .is_some_and(|line| line.starts_with(['{', '"']))
+}
+
+/// Whether the map in which this file would keep servers stands in it, indented no more than the first key.
 fn names_servers(text: &str, options: &Options) -> bool {
     let paths = options.dialect.map_or(&UNKNOWN_CLIENT.files[0], |dialect| dialect.file).servers;
-    paths.iter().any(|path| path.iter().all(|key| text.contains(&format!("\"{key}\""))))
+    let indentation = |at: usize| text[..at].len() - text[..at].trim_end_matches([' ', '\t']).len();
+    let outermost = text.find('"').map_or(0, indentation).max(1);
+    let has_map = |(depth, key): (usize, &&str)| {
+        text.match_indices(&format!("\"{key}\"")).any(|(at, found)| {
+            text[at + found.len()..].trim_start().starts_with([':', '{'])
+                && (depth > 0 || indentation(at) <= outermost)
+        })
+    };
+    paths.iter().any(|path| path.iter().enumerate().all(has_map))
 }
 
 impl Broken {
@@ -79,7 +99,11 @@ impl Broken {
         let (role, forms) =
             message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
         let mut broken = Broken::new(error, Message::gap(role, Traits::SERVER, forms));
-        broken.is_ours = unit::is_config_by_path(expected, options);
+        broken.is_ours = unit::is_config_by_path(expected, options)
+            || expected == Expected::File
+                && root.is_none_or(Node::is_string)
+                && starts_as_json(tree.text())
+                && shows_ours(tree.text());
         let Some(root) = root.filter(|_| !broken.is_ours) else { return broken };
         broken.parent = Word::under(root, "parentUuid").unwrap_or_default();
         if expected == Expected::Record && tree.has_whole_root() {
@@ -92,7 +116,7 @@ impl Broken {
             || Body::read(root, expected, options).is_ours()
             || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
             || expected == Expected::File && root.is_object() && names_servers(tree.text(), options)
-            || expected != Expected::Message && may_be_ours(root) && forms_in(tree.text()).are_ours();
+            || expected != Expected::Message && may_be_ours(root) && shows_ours(tree.text());
         broken
     }
 }

@@ -38,6 +38,7 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
             Some((Severity::Error, loss)) => {
                 (Severity::Error, format!("Claude Code skips {skipped}. {loss}"))
             }
+            _ if line.contains("}\r{") => (Severity::Error, format!("Claude Code skips {skipped}.")),
             _ if salvage.is_none() && !line.ends_with('\n') => {
                 found.push(
                     finding
