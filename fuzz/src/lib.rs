@@ -8,7 +8,7 @@ use turnlint::finding::Finding;
 use turnlint::lint::lint;
 use turnlint::options::Options;
 use turnlint::settings::Settings;
-use turnlint::text::Text;
+use turnlint::base::text::Text;
 
 /// An input is a file name on its first line, and then the file.
 pub fn file(input: &str) -> (Options, &str) {

@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
 use turnlint::finding::Finding;
 use turnlint::lint::lint;
 use turnlint::lsp::buffer::{Buffer, Encoding};
-use turnlint::text::Span;
+use turnlint::base::text::Span;
 
 /// The input spells an edit as `«old¦new»`, so that mutations keep edits and text in step.
 const MARKS: [char; 3] = ['«', '¦', '»'];

@@ -2,7 +2,7 @@
 #![no_main]
 
 use turnlint::explain::{File, explain};
-use turnlint::text::Text;
+use turnlint::base::text::Text;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (error, rest) = input.split_once('\n').unwrap_or((input, ""));

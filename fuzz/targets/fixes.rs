@@ -3,7 +3,7 @@
 
 use turnlint::finding::Grade;
 use turnlint::fix::{Refusal, fix_all};
-use turnlint::text::Text;
+use turnlint::base::text::Text;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (options, text) = turnlint_fuzz::file(input);

@@ -4,35 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
+use crate::base::Severity;
+use crate::base::text::Span;
 use crate::edit::Op;
 use crate::json::Node;
 use crate::rules::Rule;
-use crate::text::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Hint,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Hint => "hint",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-        }
-    }
-
-    /// An error where the file proves it, and a warning otherwise.
-    pub fn error_if(proven: bool) -> Severity {
-        if proven { Severity::Error } else { Severity::Warning }
-    }
-}
 
 /// What must hold of the conversation for a fault found in one unit to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,11 @@
 //!
 //! This library exists for the `turnlint` binary, its tests and its fuzz targets, and is not a stable interface.
 
+pub mod base;
 pub mod cli;
 pub mod config;
 pub mod conversation;
 pub mod disk;
-pub mod display;
 pub mod document;
 pub mod edit;
 pub mod explain;
@@ -21,7 +21,5 @@ pub mod options;
 pub mod printer;
 pub mod recording;
 pub mod rules;
-pub mod secrets;
 pub mod settings;
 pub mod summary;
-pub mod text;

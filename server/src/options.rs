@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::finding::Severity;
+use crate::base::Severity;
 use crate::knowledge::clients::Dialect;
 
 #[derive(Clone, Debug, Default, PartialEq)]

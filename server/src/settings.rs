@@ -11,12 +11,12 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
-use crate::display::{alternatives, quote};
-use crate::finding::Severity;
+use crate::base::display::{alternatives, quote};
+use crate::base::{Severity, secrets};
+use crate::disk;
 use crate::knowledge::clients::{self, Client, Dialect, Quirks};
 use crate::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};
-use crate::{disk, secrets};
 
 pub const FILE_NAME: &str = "turnlint.toml";
 

@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::base::text::Text;
 use turnlint::finding::Grade;
 use turnlint::fix::Fixer;
-use turnlint::text::Text;
 
 use crate::properties::seeds;
 use crate::support::build::*;

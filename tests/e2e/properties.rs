@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::base::text::{Span, Text};
 use turnlint::document::Document;
 use turnlint::finding::{Finding, Grade};
 use turnlint::json::Tree;
 use turnlint::lint::lint;
-use turnlint::text::{Span, Text};
 
 use crate::support::build::*;
 use crate::support::editor::Editor;

@@ -1,9 +1,9 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
 use turnlint::conversation::{self, Origin};
 use turnlint::finding::Grade;
-use turnlint::text::Text;
 
 use crate::properties::{check_edits, seeds};
 use crate::support::build::*;

@@ -1,9 +1,9 @@
 //! What becomes of fixes that fail their trial, or get in each other's way.
 
 use serde_json::json;
+use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
 use turnlint::finding::Grade;
-use turnlint::text::Text;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;

@@ -13,18 +13,19 @@ use super::file::Source;
 use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
-use crate::disk::{Decoded, Original, backup_note};
-use crate::display::inert;
+use crate::base::Severity;
+use crate::base::display::inert;
+use crate::base::text::Text;
+use crate::disk::{self, Decoded, Original, backup_note};
 use crate::document::{Document, Format};
-use crate::finding::{Finding, Grade, Severity};
+use crate::finding::{Finding, Grade};
 use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::{self, lint};
 use crate::options::Options;
 use crate::printer::unified_diff;
+use crate::rules;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::settings::Cache;
-use crate::text::Text;
-use crate::{disk, rules};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::diagnostic::{Diagnostic, Position};
 use super::report::Report;
-use crate::display::inert;
-use crate::finding::Severity;
+use crate::base::Severity;
+use crate::base::display::inert;
 use crate::rules;
 
 pub fn github(diagnostic: &Diagnostic) -> String {

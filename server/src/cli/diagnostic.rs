@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::base::Severity;
 use crate::document::Document;
-use crate::finding::{Finding, Grade, Severity};
+use crate::finding::{Finding, Grade};
 use crate::json::skim::BOM;
 use crate::printer::{Excerpt, Printer};
 

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::text::MAX_FILE_BYTES;
 use crate::disk::{self, Decoded};
-use crate::text::MAX_FILE_BYTES;
 
 /// Enough of a file that is too large to tell whether it is ours.
 const SAMPLE_BYTES: u64 = 1 << 20;

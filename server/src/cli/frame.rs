@@ -3,8 +3,9 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::diagnostic::Diagnostic;
-use crate::display::inert;
-use crate::finding::{Grade, Severity};
+use crate::base::Severity;
+use crate::base::display::inert;
+use crate::finding::Grade;
 
 pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {

@@ -9,8 +9,9 @@ use super::diagnostic::positions;
 use super::file::Source;
 use super::walk::Input;
 use super::{Status, print, shape};
+use crate::base::display::inert;
+use crate::base::text::Text;
 use crate::disk::Decoded;
-use crate::display::inert;
 use crate::document::Document;
 use crate::explain;
 use crate::finding::Finding;
@@ -19,7 +20,6 @@ use crate::lint::lint;
 use crate::rules::mcp::repeat_log::Verdict;
 use crate::rules::syntax::syntax_error;
 use crate::settings::Cache;
-use crate::text::Text;
 
 struct Linted {
     text: String,

@@ -20,7 +20,8 @@ use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 pub use manual::pages;
 
-use crate::{display, lsp, rules};
+use crate::base::display;
+use crate::{lsp, rules};
 
 /// Lints the JSON around Claude tool use: API requests, saved transcripts and MCP configs.
 #[derive(Parser)]

@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::diagnostic::{Detail, Diagnostic, Position};
 use super::{ci_formats, frame};
+use crate::base::Severity;
+use crate::base::display::{count, inert};
 use crate::disk::backup_note;
-use crate::display::{count, inert};
-use crate::finding::{Grade, Severity};
+use crate::finding::Grade;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {

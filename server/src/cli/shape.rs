@@ -6,15 +6,15 @@
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::positions;
+use crate::base::display::count;
+use crate::base::secrets;
+use crate::base::text::Text;
 use crate::conversation::{self, Conversation, Located, Origin};
-use crate::display::count;
 use crate::document::{Document, Format};
 use crate::finding::Finding;
 use crate::knowledge::{fields, models};
 use crate::rules::transcripts::effects::last_pairing_error;
-use crate::secrets;
 use crate::summary::{Flags, Traits};
-use crate::text::Text;
 
 /// How many turns are shown on each side of a finding, and at the end when there is none.
 const NEARBY_TURNS: usize = 2;

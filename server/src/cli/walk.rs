@@ -7,7 +7,7 @@ use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
 use super::report::Report;
-use crate::display::inert;
+use crate::base::display::inert;
 use crate::knowledge::clients;
 use crate::options::Syntax;
 use crate::settings::{self, Cache};

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairing::{Answer, Call};
 use super::{Conversation, Located};
+use crate::base::text::Span;
 use crate::knowledge::blocks::BlockKind;
 use crate::summary::Word;
-use crate::text::Span;
 
 #[derive(Default)]
 struct Namesakes<'c, 'a> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::display::inert;
+use crate::base::display::inert;
 
 /// Saves `bytes` beside a file, with its permissions. The backup gets its name only once it is whole.
 pub fn back_up(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {

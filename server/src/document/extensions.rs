@@ -1,8 +1,8 @@
 //! Comments and trailing commas, which turnlint reads and JSON does not have.
 
 use super::{Body, Document, Parsed, Place};
+use crate::base::text::{Span, Text};
 use crate::json::Tree;
-use crate::text::{Span, Text};
 
 /// Spans count from the start of their unit.
 #[derive(Default)]

@@ -2,9 +2,9 @@
 
 use super::list::Shell;
 use super::{Body, Document, Layout, Unit, lines};
+use crate::base::text::{Frame, Span, Text};
 use crate::json::{Node, Tree};
 use crate::options::Syntax;
-use crate::text::{Frame, Span, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {

@@ -18,11 +18,11 @@ pub use locate::{Parsed, Place, Surroundings};
 use tiles::Tiles;
 pub use unit::{Body, Unit};
 
+use crate::base::text::{Frame, Span, Text};
 use crate::json::{Problem, SyntaxError, Tree};
 use crate::options::{Options, Syntax};
 use crate::recording;
 use crate::summary::Head;
-use crate::text::{Frame, Span, Text};
 
 /// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.
 const MOST_RUNS: usize = 64;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::unit::{Body, Unit};
-use crate::text::{Span, WORTH_THREADS};
+use crate::base::text::{Span, WORTH_THREADS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {

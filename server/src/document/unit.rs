@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Broken;
+use crate::base::text::Span;
 use crate::finding::Finding;
 use crate::json::skim::BOM;
 use crate::json::{Node, SyntaxError, Tree};
@@ -11,7 +12,6 @@ use crate::options::{Endpoint, Options};
 use crate::recording;
 use crate::rules::{self, Setting};
 use crate::summary::{Event, Head, Line, Message, Traits, Word};
-use crate::text::Span;
 
 #[derive(Clone, Debug)]
 pub struct Unit {

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, Style};
 use super::{Edit, Op, Piece, Splice};
+use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place, Surroundings};
 use crate::finding::Fix;
 use crate::json::{self, Kind, Tree, skim};
-use crate::text::{Span, Text};
 
 pub struct Editor<'a> {
     document: &'a Document,

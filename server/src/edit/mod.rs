@@ -6,8 +6,8 @@ mod style;
 pub use editor::Editor;
 use ropey::Rope;
 
+use crate::base::text::Span;
 use crate::json::{self, Node};
-use crate::text::Span;
 
 /// One step of a fix. Except in the first two, a span is that of a JSON value; a member's key goes with its value.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! How a document spells its whitespace, so that new text looks as if it had always been there.
 
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// How much of the document is sampled, and how far back a line's indentation is sought.
 const SAMPLE_BYTES: u32 = 4096;

@@ -4,14 +4,15 @@ mod pasted;
 
 use pasted::Pasted;
 
+use crate::base::Severity;
+use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::Document;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
 use crate::rules::{self, Rule, transcripts};
 use crate::summary::{LineFlags, Traits};
-use crate::text::{Span, Text};
 
 pub struct Explanation {
     /// What the error means.

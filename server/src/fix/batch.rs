@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
+use crate::base::text::Span;
 use crate::edit::{Edit, Editor};
 use crate::finding::Fix;
-use crate::text::Span;
 
 pub struct Entry {
     pub fix: Arc<Fix>,

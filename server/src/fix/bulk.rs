@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, Entry};
 use super::draft::Draft;
 use super::vet::{Refusal, vet};
+use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::edit::Splice;
 use crate::finding::{Finding, Fix, Grade};
 use crate::lint;
 use crate::rules::syntax::INVALID_JSON;
-use crate::text::{Span, Text};
 
 /// Passes beyond one for each finding. Far more than any chain of fixes needs.
 const SPARE_PASSES: usize = 50;

@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 
 use ropey::Rope;
 
+use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
 use crate::document::{Document, Format};
 use crate::edit::{self, Splice};
 use crate::finding::Finding;
 use crate::lint;
-use crate::text::{Span, Text};
 
 pub struct Draft<'a> {
     text: Held<'a>,

@@ -16,10 +16,10 @@ pub use bulk::{Fixed, Refused, fix_all};
 use draft::Draft;
 pub use vet::Refusal;
 
+use crate::base::text::Text;
 use crate::document::Document;
 use crate::edit::Splice;
 use crate::finding::{Finding, Fix, Grade};
-use crate::text::Text;
 
 /// Vets the fixes of one document one by one, as an editor offers them.
 pub struct Fixer<'a> {

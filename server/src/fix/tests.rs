@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::*;
+use crate::base::text::Span;
 use crate::edit::{Op, Piece};
 use crate::json::literal;
 use crate::options::Options;
 use crate::rules::calls::results::MISSING_TOOL_RESULT;
-use crate::text::Span;
 
 /// A request with one fault, an empty text block.
 fn request() -> String {

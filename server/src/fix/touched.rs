@@ -2,11 +2,11 @@
 
 use super::content::Content;
 use super::vet::Refusal;
+use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place};
 use crate::edit::{self, Splice};
 use crate::json::{self, Node};
 use crate::rules::syntax::overridden;
-use crate::text::{Span, Text};
 
 /// One side of a change.
 pub type Side<'a> = (&'a Document, Text<'a>);

@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, Entry};
 use super::draft::Draft;
 use super::touched;
+use crate::base::Severity;
+use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::conversation::transcript::Harm;
 use crate::document::{Body, Document, Format};
 use crate::edit::Splice;
-use crate::finding::{Drops, Finding, Fix, Grade, Severity};
+use crate::finding::{Drops, Finding, Fix, Grade};
 use crate::rules::Rule;
 use crate::rules::syntax::INVALID_JSON;
-use crate::text::{MAX_FILE_BYTES, Span};
 
 /// How many rounds of further fixes may deal with the errors that a fix brings to light.
 const MOST_FOLLOW_UPS: usize = 8;

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use super::cursor::Cursor;
 use super::hover::describe_model;
 use super::site::Site;
+use crate::base::display::{brief, quote};
+use crate::base::text::{Span, Text};
 use crate::config::Config;
 use crate::conversation::{self, Conversation};
-use crate::display::{brief, quote};
 use crate::document::Document;
 use crate::json::{Node, literal};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, BlockType, RESULT_CONTENT, Role};
@@ -16,7 +17,6 @@ use crate::knowledge::fields::Value;
 use crate::knowledge::models::MODELS;
 use crate::knowledge::tools::{self, BUILTINS};
 use crate::rules::mcp::variables::inputs_owner;
-use crate::text::{Span, Text};
 
 pub struct Completions {
     /// What each of them replaces.

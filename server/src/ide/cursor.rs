@@ -1,8 +1,8 @@
 //! Where the cursor is in text that may be half typed.
 
+use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place};
 use crate::json::{Kind, Node, Tree, skim};
-use crate::text::{Span, Text};
 
 /// The unit under the cursor, parsed with a stand-in for the token that is being typed.
 pub struct Cursor {

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::links::IdAt;
 use super::site::Site;
+use crate::base::display::{alternatives, quote};
+use crate::base::text::{Span, Text};
 use crate::config::Config;
 use crate::conversation::{self, Conversation, Located};
-use crate::display::{alternatives, quote};
 use crate::document::Document;
 use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind};
@@ -15,7 +16,6 @@ use crate::knowledge::models::{self, Model};
 use crate::knowledge::tools;
 use crate::rules::mcp::timeouts;
 use crate::summary::Flags;
-use crate::text::{Span, Text};
 
 pub struct Hover {
     pub span: Span,

@@ -1,14 +1,14 @@
 //! What ties blocks together: a call to its results, and a call's name to its tool.
 
+use crate::base::display::quote;
+use crate::base::text::{Span, Text};
 use crate::conversation::pairing::{Answer, Call};
 use crate::conversation::{self, Conversation, Located};
-use crate::display::quote;
 use crate::document::Document;
 use crate::edit::Splice;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::{fields, tools};
 use crate::summary::{Tool, Word};
-use crate::text::{Span, Text};
 
 /// Everywhere that one id or one tool is named. Spans include their quotes.
 pub struct Links {

@@ -1,11 +1,11 @@
 //! A conversation at a glance: its outline, and hints beside its messages.
 
+use crate::base::display::brief;
+use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation};
-use crate::display::brief;
 use crate::document::Document;
 use crate::knowledge::blocks::BlockKind;
 use crate::summary::Traits;
-use crate::text::{Span, Text};
 
 const MOST_NAMES: usize = 8;
 

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::Tree;
-use crate::text::Span;
+use crate::base::text::Span;
 
 pub(super) const NONE: u32 = u32::MAX;
 

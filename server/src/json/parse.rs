@@ -7,7 +7,7 @@ use jsonc_parser::tokens::Token;
 use super::node::{Kind, NONE, Slot};
 use super::tokens::Tokens;
 use super::{Node, skim};
-use crate::text::Span;
+use crate::base::text::Span;
 
 pub const MAX_DEPTH: usize = 512;
 

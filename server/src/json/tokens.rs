@@ -7,7 +7,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
 use super::{Problem, SyntaxError, skim, surrogates};
-use crate::text::Span;
+use crate::base::text::Span;
 
 const STRICT: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,

@@ -11,10 +11,10 @@ use tower_lsp::lsp_types::{
 use super::buffer::Buffer;
 use super::capabilities::Abilities;
 use super::diagnostics;
+use crate::base::text::Span;
 use crate::edit::Splice;
 use crate::finding::{Finding, Grade};
 use crate::fix::{self, Fixed, Fixer};
-use crate::text::Span;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 

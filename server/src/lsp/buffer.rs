@@ -7,12 +7,12 @@ use std::sync::Arc;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
+use crate::base::text::{Span, Text, WORTH_THREADS};
 use crate::document::{Document, Format};
 use crate::edit;
 use crate::finding::Finding;
 use crate::lint::Outcome;
 use crate::options::Options;
-use crate::text::{Span, Text, WORTH_THREADS};
 
 pub type Lint = fn(&Document, Text) -> Outcome;
 

@@ -5,7 +5,8 @@ use tower_lsp::lsp_types::{
 };
 
 use super::buffer::Buffer;
-use crate::finding::{Finding, Severity};
+use crate::base::Severity;
+use crate::finding::Finding;
 use crate::rules::syntax::LIMIT_EXCEEDED;
 
 const MOST_SHOWN: usize = 1000;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use super::Printer;
-use crate::display::{inert, inert_lines};
+use crate::base::display::{inert, inert_lines};
+use crate::base::text::Span;
 use crate::document::Document;
-use crate::text::Span;
 
 /// Past this, the diff is still right, only longer than it need be.
 const PATIENCE: Duration = Duration::from_secs(2);

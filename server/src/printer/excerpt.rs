@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{ELLIPSIS, Printer};
-use crate::display::inert;
+use crate::base::display::inert;
+use crate::base::text::Span;
 use crate::json::skim::BOM;
-use crate::text::Span;
 
 const CONTEXT_BYTES: usize = 48;
 const MARKED_BYTES: usize = 56;

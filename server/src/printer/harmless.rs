@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::secrets;
+use crate::base::text::Span;
 use crate::json::Node;
 use crate::knowledge::blocks;
-use crate::secrets;
 use crate::summary::Block;
-use crate::text::Span;
 
 /// Keys whose value is a word of a protocol, or a name that a program gave.
 #[rustfmt::skip]

@@ -15,10 +15,10 @@ pub use excerpt::Excerpt;
 use harmless::Zone;
 use rustc_hash::FxHashMap;
 
+use crate::base::text::{Span, Text};
 use crate::document::{Document, Format, Parsed, Place};
 use crate::json::Node;
 use crate::options::Syntax;
-use crate::text::{Span, Text};
 
 const ELLIPSIS: &str = "…";
 

@@ -2,9 +2,9 @@
 
 use super::elisions::Elisions;
 use super::harmless::{self, Zone};
+use crate::base::text::Span;
 use crate::json::{Kind, Node, Tree};
 use crate::recording::{self, Quoting, Stretch};
-use crate::text::Span;
 
 struct Walk<'t> {
     elisions: Elisions<'t>,

@@ -14,13 +14,14 @@ pub use offsets::{Quoting, Stretch, carrier};
 use rayon::prelude::*;
 pub use yaml::to_json as yaml_to_json;
 
+use crate::base::Severity;
+use crate::base::text::{Span, Text};
 use crate::document::Document;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::json::{Node, Tree};
 use crate::lint::lint;
 use crate::options::Options;
 use crate::rules::syntax::NOT_CHECKED;
-use crate::text::{Span, Text};
 
 /// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
 pub const EXPECTED: &str = "expected";

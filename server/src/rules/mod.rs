@@ -65,7 +65,7 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
     all().find(|rule| rule.code == code).ok_or_else(|| {
         let nearest =
             all().min_by_key(|rule| strsim::osa_distance(code, rule.code)).map_or("", |rule| rule.code);
-        format!("unknown rule {}; the nearest is `{nearest}`", crate::display::quote(code))
+        format!("unknown rule {}; the nearest is `{nearest}`", crate::base::display::quote(code))
     })
 }
 

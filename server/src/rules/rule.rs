@@ -1,8 +1,9 @@
 //! What every rule has: a code, an explanation and an example.
 
 use super::example::Example;
-use crate::finding::{Finding, Severity, When};
-use crate::text::Span;
+use crate::base::Severity;
+use crate::base::text::Span;
+use crate::finding::{Finding, When};
 
 pub const REJECTED: &str = "The API rejects this.";
 
@@ -67,7 +68,7 @@ macro_rules! rules {
             $(#[doc = $doc])+
             pub static $name: $crate::rules::Rule = $crate::rules::Rule {
                 code: $code,
-                severity: $crate::finding::Severity::$severity,
+                severity: $crate::base::Severity::$severity,
                 doc: concat!($($doc, "\n"),+),
                 effect: $effect,
                 api_errors: &[$($($error),+)?],

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::calls::responses::paused_with_call;
 use super::{Example, rules};
+use crate::base::text::Span;
 use crate::document::{Body, Document};
 use crate::finding::Finding;
 use crate::json::Tree;
 use crate::summary::{EventKind, Traits};
-use crate::text::Span;
 
 rules! {
     effect: "The reply cannot be rebuilt from it.";

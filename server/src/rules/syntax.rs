@@ -2,13 +2,14 @@ use rustc_hash::FxHashMap;
 
 use super::mcp::files::{comment, trailing_comma};
 use super::{Example, Rule, rules};
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
+use crate::base::text::{MAX_FILE_BYTES, Span, Text};
 use crate::document::Document;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
 use crate::options::Syntax;
-use crate::text::{MAX_FILE_BYTES, Span, Text};
 
 rules! {
     effect: "";

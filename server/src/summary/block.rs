@@ -1,10 +1,10 @@
 //! One content block.
 
 use super::Word;
+use crate::base::text::Span;
 use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind, BlockType};
 use crate::knowledge::fields;
-use crate::text::Span;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! One event of a streamed response.
 
 use super::Message;
+use crate::base::text::Span;
 use crate::json::Node;
-use crate::text::Span;
 
 #[derive(Clone, Debug)]
 pub struct Event {

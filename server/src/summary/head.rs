@@ -1,12 +1,12 @@
 //! Everything in a body other than its messages.
 
 use super::{Content, Forms, Mark, Word};
+use crate::base::text::Span;
 use crate::finding::Finding;
 use crate::json::Node;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
 use crate::options::{ApiVersion, Endpoint, Options};
-use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum HeadKind {

@@ -3,11 +3,11 @@
 use std::time::SystemTime;
 
 use super::{Message, Traits, Word};
+use crate::base::text::Span;
 use crate::json::Node;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models;
 use crate::knowledge::resume::Version;
-use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineKind {

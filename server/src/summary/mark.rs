@@ -1,8 +1,8 @@
 //! Rare facts within a message that rules compare across the whole request.
 
 use super::Word;
+use crate::base::text::Span;
 use crate::json::Node;
-use crate::text::Span;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {

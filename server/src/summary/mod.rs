@@ -18,8 +18,8 @@ pub use line::{Line, LineFlags, LineKind};
 pub use mark::{Mark, MarkKind};
 pub use message::{Message, Traits};
 
+use crate::base::text::Span;
 use crate::json::Node;
-use crate::text::Span;
 
 /// An id or a name. Summaries compare hashes, and fetch the text only to show it.
 #[derive(Clone, Copy, Debug, Default)]

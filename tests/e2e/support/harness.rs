@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use turnlint::base::Severity;
+use turnlint::base::text::Text;
 use turnlint::document::Document;
 use turnlint::edit;
-use turnlint::finding::{Finding, Fix, Grade, Severity};
+use turnlint::finding::{Finding, Fix, Grade};
 use turnlint::fix::{Fixer, Offer, fix_all};
 use turnlint::lint::lint;
 use turnlint::options::Options;
 use turnlint::settings::Settings;
-use turnlint::text::Text;
 
 use super::build::pretty;
 

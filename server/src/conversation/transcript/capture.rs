@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Row;
 use super::merge::Exchange;
+use crate::base::text::Text;
 use crate::conversation::{Conversation, Origin};
 use crate::document::{Body, Document};
 use crate::summary::LineKind;
-use crate::text::Text;
 
 pub fn for_each_lane(document: &Document, text: Text, mut visit: impl FnMut(&Conversation)) {
     let (mut lanes, mut by_key): (Vec<Vec<Row>>, FxHashMap<_, usize>) = Default::default();

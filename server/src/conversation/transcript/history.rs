@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
+use crate::base::text::Text;
 use crate::document::Document;
 use crate::summary::LineFlags;
-use crate::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {

@@ -14,11 +14,11 @@ pub use history::{Harm, History};
 use rustc_hash::FxHashMap;
 pub use walk::{Break, Cause, Loss};
 
+use crate::base::text::{Span, Text};
 use crate::document::{Body, Broken, Document};
 use crate::json::Tree;
 use crate::knowledge::resume::Version;
 use crate::summary::{Line, LineFlags, LineKind, Word};
-use crate::text::{Span, Text};
 
 /// An index into `Transcript::rows`.
 pub type RowId = usize;

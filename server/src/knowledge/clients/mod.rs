@@ -7,7 +7,7 @@ use std::path::Path;
 pub use table::{CLAUDE_CODE, CLIENTS, PLUGIN_FILE, UNKNOWN_CLIENT};
 
 use super::fields::Field;
-use crate::finding::Severity;
+use crate::base::Severity;
 
 #[derive(Debug)]
 pub struct Client {

@@ -2,7 +2,7 @@
 
 use super::Unit::{Milliseconds, Seconds};
 use super::{Client, File, Forms, Habits, Quirks, Timeout};
-use crate::finding::Severity::{Error, Warning};
+use crate::base::Severity::{Error, Warning};
 use crate::knowledge::fields::Value::{Any, Array, Boolean, Number, Object, String};
 use crate::knowledge::fields::{Field, optional};
 

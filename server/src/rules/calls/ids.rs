@@ -2,16 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::Severity;
+use crate::base::display::quote;
+use crate::base::text::Span;
 use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
-use crate::display::quote;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits, Word};
-use crate::text::Span;
 
 rules! {
     effect: REJECTED;

@@ -1,13 +1,14 @@
 //! Messages that misreport what happened.
 
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
+use crate::base::text::Span;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::options::Options;
 use crate::rules::{Example, rules};
 use crate::summary::{Message, Traits};
-use crate::text::Span;
 
 rules! {
     effect: "";

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::base::Severity;
+use crate::base::display::count;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
-use crate::display::count;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
 use crate::rules::{Example, REJECTED, rules};

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::results;
+use crate::base::Severity;
+use crate::base::display::quote;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
-use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
 use crate::rules::{Example, REJECTED, rules};

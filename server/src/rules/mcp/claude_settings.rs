@@ -1,7 +1,8 @@
 //! Domains in Claude Code's settings. Wildcards are legal here, unlike in the API's filters.
 
+use crate::base::Severity;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};

@@ -1,9 +1,10 @@
 //! Fields of the wrong JSON type, and fields that the client does not read.
 
 use super::launch::{plain_words, split_command};
+use crate::base::Severity;
 use crate::config::Server;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::{Kind, Node, Tree, literal};
 use crate::knowledge::clients::Habits;
 use crate::rules::{Example, rules};

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::field_types::INVALID_FIELD_TYPE;
+use crate::base::Severity;
+use crate::base::display::quote;
+use crate::base::text::Span;
 use crate::config::Config;
-use crate::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::clients::{Habits, Quirks};
 use crate::rules::{Example, Rule, rules, syntax};
-use crate::text::Span;
 
 const RESERVED_NAMES: &[&str] =
     &["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"];

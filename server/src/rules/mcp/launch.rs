@@ -1,9 +1,10 @@
 //! How a server is started or reached.
 
+use crate::base::Severity;
+use crate::base::display::alternatives;
 use crate::config::Server;
-use crate::display::alternatives;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
 use crate::rules::tools::domains::split_address;

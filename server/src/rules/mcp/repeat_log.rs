@@ -2,7 +2,7 @@
 
 use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
-use crate::display::{alternatives, quote};
+use crate::base::display::{alternatives, quote};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade};
 use crate::json::{Kind, Node};

@@ -1,8 +1,9 @@
 //! Servers that the file marks as off, in a way that their client does not heed. Only a fault keeps them from starting.
 
 use super::files;
+use crate::base::Severity;
 use crate::config::Config;
-use crate::finding::{Finding, Fix, Grade, Severity, regrade};
+use crate::finding::{Finding, Fix, Grade, regrade};
 use crate::json::Node;
 use crate::knowledge::clients::{Client, Habits};
 use crate::knowledge::fields;

@@ -1,9 +1,10 @@
 //! MCP tasks: the extension of revision 2026-07-28, and the built-in tasks of 2025-11-25.
 
 use super::field_types::unquote;
-use crate::display::alternatives;
+use crate::base::Severity;
+use crate::base::display::alternatives;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::{Kind, Node};
 use crate::knowledge::near_miss;
 use crate::rules::{Example, rules};

@@ -1,9 +1,10 @@
 //! `timeout`, which is milliseconds to some clients and seconds to others.
 
 use super::field_types::unquote;
+use crate::base::Severity;
 use crate::config::Server;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade, Severity};
+use crate::finding::{Finding, Fix, Grade};
 use crate::json::{Kind, Node};
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
 use crate::rules::{Example, rules};

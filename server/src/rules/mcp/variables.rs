@@ -1,7 +1,9 @@
 //! Variables, which every client spells differently, and the secrets that they should stand for.
 
+use crate::base::display::quote;
+use crate::base::secrets;
+use crate::base::text::Span;
 use crate::config::{Config, Server};
-use crate::display::quote;
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
@@ -9,8 +11,6 @@ use crate::knowledge::clients::{Forms, Habits, Quirks};
 use crate::knowledge::near_miss;
 use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, rules};
-use crate::secrets;
-use crate::text::Span;
 
 const WITHHELD: &[&str] =
     &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "HTTPS_PROXY", "NPM_TOKEN"];

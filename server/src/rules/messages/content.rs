@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::blocks::Role;
 use crate::rules::{Example, REJECTED, rules};

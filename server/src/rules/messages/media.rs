@@ -1,13 +1,14 @@
 //! Images and documents that are sent inline.
 
-use crate::display::alternatives;
+use crate::base::Severity;
+use crate::base::display::alternatives;
+use crate::base::text::Span;
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Severity, When};
+use crate::finding::{Finding, Fix, When};
 use crate::json::Node;
 use crate::knowledge::blocks::Role;
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
 use crate::rules::{Example, REJECTED, rules};
-use crate::text::Span;
 
 /// How each format starts in base64.
 const SIGNATURES: [(&str, &str); 5] = [

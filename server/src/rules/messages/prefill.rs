@@ -1,5 +1,6 @@
 //! Requests that end on an assistant message.
 
+use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, Grade};
@@ -7,7 +8,6 @@ use crate::json::{Tree, literal};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Head, Thinking, Traits};
-use crate::text::Span;
 
 rules! {
     effect: REJECTED;

@@ -1,8 +1,9 @@
 //! Roles, block types and inputs, which is where forms from other APIs turn up.
 
-use crate::display::{alternatives, quote};
+use crate::base::Severity;
+use crate::base::display::{alternatives, quote};
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::finding::{Finding, Fix, Grade, When};
 use crate::json::{Node, Tree};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;

@@ -1,8 +1,9 @@
 //! Messages of role `system`.
 
+use crate::base::Severity;
 use crate::conversation::{Conversation, Entry};
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::finding::{Finding, Fix, Grade, When};
 use crate::json::Node;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::models::SystemRole;

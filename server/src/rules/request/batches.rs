@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::REQUEST_TOO_LARGE;
-use crate::display::quote;
+use crate::base::display::quote;
+use crate::base::text::Text;
 use crate::document::{Body, Document};
 use crate::edit::Op;
 use crate::finding::{Finding, Fix};
@@ -11,7 +12,6 @@ use crate::json::{Node, Tree};
 use crate::knowledge::fields;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Word};
-use crate::text::Text;
 
 const LONGEST_ID: usize = 64;
 const MOST_ITEMS: usize = 100_000;

@@ -1,9 +1,10 @@
 //! Fields that are missing or misnamed, judged by the tables.
 
 use super::conversions;
-use crate::display::{alternatives, quote};
+use crate::base::Severity;
+use crate::base::display::{alternatives, quote};
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::finding::{Finding, Fix, Grade, When};
 use crate::json::Node;
 use crate::knowledge::blocks::{self, BlockType, Role};
 use crate::knowledge::fields::{self, Field, Value};

@@ -1,8 +1,9 @@
 //! `thinking` and `output_config.effort`.
 
-use crate::display::alternatives;
+use crate::base::Severity;
+use crate::base::display::alternatives;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
 use crate::knowledge::models::{EFFORTS, Model};

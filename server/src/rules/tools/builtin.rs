@@ -1,9 +1,10 @@
 //! The `type` of a tool, and what follows from it.
 
 use super::names;
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::{self, BUILTINS};

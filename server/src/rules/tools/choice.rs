@@ -1,7 +1,7 @@
 //! `tool_choice`.
 
 use super::names::respell_name;
-use crate::display::{alternatives, quote};
+use crate::base::display::{alternatives, quote};
 use crate::edit::{Op, Piece};
 use crate::finding::{Finding, Fix, When};
 use crate::json::Node;

@@ -1,14 +1,14 @@
 //! The domain filters of web search and web fetch.
 
 use super::agents;
-use crate::display::{inert, quote};
+use crate::base::display::{inert, quote};
+use crate::base::{Severity, secrets};
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
 use crate::options::{Options, Organization};
 use crate::rules::{Example, REJECTED, rules};
-use crate::secrets;
 use crate::summary::{Head, HeadKind};
 
 const MOST_AGENT_DOMAINS: usize = 64;

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::respell_name;
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, Severity, When};
+use crate::finding::{Finding, Fix, Grade, When};
 use crate::json::Node;
 use crate::knowledge::clients::CLIENTS;
 use crate::knowledge::near_miss;

@@ -2,15 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::display::quote;
+use crate::base::text::Span;
 use crate::conversation::Conversation;
-use crate::display::quote;
 use crate::edit::Op;
 use crate::finding::{Finding, Fix, Grade};
 use crate::json::Node;
 use crate::knowledge::{fields, tools};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, HeadKind, MarkKind, Traits, Word};
-use crate::text::Span;
 
 rules! {
     effect: REJECTED;

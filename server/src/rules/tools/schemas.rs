@@ -2,9 +2,10 @@
 
 use super::choice::PROGRAMMATIC_CONFLICT;
 use super::strict;
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::mistakes::{self, IN_TOOL};
 use crate::knowledge::near_miss;

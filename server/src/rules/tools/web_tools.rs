@@ -1,8 +1,9 @@
 //! Web tools that filter their results by running code.
 
-use crate::display::quote;
+use crate::base::Severity;
+use crate::base::display::quote;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::Node;
 use crate::knowledge::tools;
 use crate::options::Options;

@@ -1,10 +1,11 @@
 //! The links that decide which lines are loaded.
 
+use crate::base::Severity;
+use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
-use crate::display::count;
 use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::knowledge::blocks::Role;
 use crate::rules::{Example, rules};
 use crate::summary::{LineFlags, Traits};

@@ -1,8 +1,9 @@
 //! What a fault really does in a transcript, where the client stands between the file and the API.
 
+use crate::base::Severity;
 use crate::conversation::transcript::Transcript;
 use crate::conversation::{Conversation, Origin};
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::knowledge::models;
 use crate::knowledge::resume::{self, Effect, Version};
 use crate::rules::calls::responses;

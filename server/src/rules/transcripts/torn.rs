@@ -1,12 +1,13 @@
 //! Lines of a transcript that do not parse: what each costs, and how to get it back.
 
 use super::chain::Toll;
+use crate::base::Severity;
+use crate::base::text::Span;
 use crate::conversation::transcript::{Cause, TornRow};
 use crate::edit::Op;
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix};
 use crate::json::{Problem, Tree, literal, skim};
 use crate::rules::syntax;
-use crate::text::Span;
 
 pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
     let transcript = toll.transcript;

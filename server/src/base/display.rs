@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::secrets;
+use crate::base::secrets;
 
 const LONGEST_QUOTE: usize = 80;
 

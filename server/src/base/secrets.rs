@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::Span;
+use crate::base::text::Span;
 
 const TOKEN_PREFIXES: &[&str] = &[
     "sk-",

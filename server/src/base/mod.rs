@@ -1,0 +1,8 @@
+//! Text, and how to show it. Nothing here knows JSON.
+
+pub mod display;
+pub mod secrets;
+mod severity;
+pub mod text;
+
+pub use severity::Severity;
