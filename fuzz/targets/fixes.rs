@@ -1,7 +1,7 @@
 //! Fixes come to an end, and none is refused for breaking the JSON or losing content.
 #![no_main]
 
-use turnlint::finding::Grade;
+use turnlint::syntax::fix::Grade;
 use turnlint::fix::{Refusal, fix_all};
 use turnlint::base::text::Text;
 

@@ -1,8 +1,8 @@
 //! An MCP config as its client reads it: where the servers are, and what each entry says.
 
-use crate::json::Node;
 use crate::knowledge::clients::{Client, Dialect, Habits, PLUGIN_FILE, Quirks, UNKNOWN_CLIENT};
 use crate::options::Options;
+use crate::syntax::json::Node;
 
 /// Every key under which some client keeps its servers.
 const SERVER_KEYS: [&[&str]; 5] =

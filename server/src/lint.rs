@@ -6,12 +6,13 @@ use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::{Body, Document, Format};
-use crate::finding::{Finding, Fix, Grade, When, regrade};
+use crate::finding::{Finding, When, regrade};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::options::{ApiVersion, Options};
 use crate::rules::syntax::NOT_CHECKED;
 use crate::summary::{Flags, Traits};
+use crate::syntax::fix::{Fix, Grade};
 use crate::{recording, rules};
 
 /// What becomes of a file. It has no default, so that no caller can take "not checked" for "clean".

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use turnlint::base::text::Text;
-use turnlint::finding::Grade;
 use turnlint::fix::Fixer;
+use turnlint::syntax::fix::Grade;
 
 use crate::properties::seeds;
 use crate::support::build::*;
@@ -117,7 +117,7 @@ fn outcomes(linted: &Linted) -> Vec<Linted> {
     let fixer = Fixer::new(&linted.document, Text::Str(&linted.text)).unwrap();
     let fixes = linted.findings.iter().flat_map(|finding| fixer.fixes_of(finding));
     let offers = fixes.filter(|fix| fix.grade != Grade::Choice).filter_map(|fix| fixer.offer(fix).ok());
-    let single = offers.map(|offer| turnlint::edit::apply(&linted.text, &offer.splices));
+    let single = offers.map(|offer| turnlint::syntax::edit::apply(&linted.text, &offer.splices));
     let single = single.filter_map(|text| Linted::if_ours(&text, linted.document.options().clone()));
     single.chain([Grade::Safe, Grade::Unsafe].map(|grade| linted.fixed_despite_refusals(grade).0)).collect()
 }

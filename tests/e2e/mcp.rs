@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use turnlint::finding::Grade;
 use turnlint::knowledge::clients::{CLIENTS, Dialect};
+use turnlint::syntax::fix::Grade;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;

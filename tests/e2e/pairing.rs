@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use turnlint::finding::Grade;
+use turnlint::syntax::fix::Grade;
 
 use crate::support::build::*;
 use crate::support::harness::{Linted, check, check_text, options};

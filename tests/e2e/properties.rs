@@ -6,9 +6,10 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use turnlint::base::text::{Span, Text};
 use turnlint::document::Document;
-use turnlint::finding::{Finding, Grade};
-use turnlint::json::Tree;
+use turnlint::finding::Finding;
 use turnlint::lint::lint;
+use turnlint::syntax::fix::Grade;
+use turnlint::syntax::json::Tree;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
 use turnlint::conversation::{self, Origin};
-use turnlint::finding::Grade;
+use turnlint::syntax::fix::Grade;
 
 use crate::properties::{check_edits, seeds};
 use crate::support::build::*;

@@ -3,7 +3,7 @@
 use serde_json::json;
 use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
-use turnlint::finding::Grade;
+use turnlint::syntax::fix::Grade;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;

@@ -18,7 +18,7 @@ use crate::base::display::inert;
 use crate::base::text::Text;
 use crate::disk::{self, Decoded, Original, backup_note};
 use crate::document::{Document, Format};
-use crate::finding::{Finding, Grade};
+use crate::finding::Finding;
 use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::{self, lint};
 use crate::options::Options;
@@ -26,6 +26,7 @@ use crate::printer::unified_diff;
 use crate::rules;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::settings::Cache;
+use crate::syntax::fix::Grade;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use crate::base::Severity;
 use crate::document::Document;
-use crate::finding::{Finding, Grade};
-use crate::json::skim::BOM;
+use crate::finding::Finding;
 use crate::printer::{Excerpt, Printer};
+use crate::syntax::fix::Grade;
+use crate::syntax::json::skim::BOM;
 
 #[derive(Serialize)]
 pub struct Diagnostic {

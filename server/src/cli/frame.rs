@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::diagnostic::Diagnostic;
 use crate::base::Severity;
 use crate::base::display::inert;
-use crate::finding::Grade;
+use crate::syntax::fix::Grade;
 
 pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {

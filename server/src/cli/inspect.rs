@@ -15,11 +15,11 @@ use crate::disk::Decoded;
 use crate::document::Document;
 use crate::explain;
 use crate::finding::Finding;
-use crate::json::Tree;
 use crate::lint::lint;
 use crate::rules::mcp::repeat_log::Verdict;
 use crate::rules::syntax::syntax_error;
 use crate::settings::Cache;
+use crate::syntax::json::Tree;
 
 struct Linted {
     text: String,

@@ -13,7 +13,7 @@ use super::{ci_formats, frame};
 use crate::base::Severity;
 use crate::base::display::{count, inert};
 use crate::disk::backup_note;
-use crate::finding::Grade;
+use crate::syntax::fix::Grade;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {

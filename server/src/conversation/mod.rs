@@ -14,11 +14,11 @@ pub use read::{find_at, for_each, for_each_in};
 
 use crate::base::display;
 use crate::base::text::{Frame, Span, Text};
-use crate::json::Tree;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
 use crate::options::Options;
 use crate::summary::{Block, Flags, Head, HeadKind, Mark, Message, Traits, Word};
+use crate::syntax::json::Tree;
 use transcript::Transcript;
 
 pub struct Conversation<'a> {

@@ -4,11 +4,11 @@ use super::pairing::Verdict;
 use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::base::text::Span;
-use crate::edit::{Op, Piece};
-use crate::finding::{Fix, Grade};
-use crate::json::{Node, Tree};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::summary::{Block, Flags, Form, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{Node, Tree};
 
 impl Conversation<'_> {
     /// Removes blocks, given in order, and any message that they leave empty.

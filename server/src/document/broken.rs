@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 
 use super::unit::{self, Body, Expected};
-use crate::json::{Node, SyntaxError, Tree};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
 use crate::knowledge::fields;
 use crate::options::Options;
 use crate::summary::{Forms, Line, Message, Traits, Word};
+use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
 pub struct Broken {

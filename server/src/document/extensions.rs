@@ -2,7 +2,7 @@
 
 use super::{Body, Document, Parsed, Place};
 use crate::base::text::{Span, Text};
-use crate::json::Tree;
+use crate::syntax::json::Tree;
 
 /// Spans count from the start of their unit.
 #[derive(Default)]

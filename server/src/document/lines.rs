@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::tiles::{Tiles, read_all};
 use super::unit::{Expected, Unit};
 use crate::base::text::{Span, Text};
-use crate::json::{Tree, skim};
 use crate::options::{Options, Syntax};
+use crate::syntax::json::{Tree, skim};
 
 /// Whether text is JSONL. The extension decides only where the text itself does not.
 pub fn is_lines(text: &str, syntax: Syntax) -> bool {

@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::tiles::{Tiles, read_all};
 use super::unit::{Body, Expected, Unit};
 use crate::base::text::{Span, Text};
-use crate::json::{Problem, SyntaxError, Tree, skim};
 use crate::knowledge::blocks::Role;
 use crate::options::Options;
 use crate::rules;
 use crate::summary::{Forms, Head, Message, Traits};
+use crate::syntax::json::{Problem, SyntaxError, Tree, skim};
 
 /// The root keys whose list is cut up, by precedence.
 const KEYS: [&str; 2] = ["messages", "requests"];

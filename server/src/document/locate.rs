@@ -3,8 +3,8 @@
 use super::list::Shell;
 use super::{Body, Document, Layout, Unit, lines};
 use crate::base::text::{Frame, Span, Text};
-use crate::json::{Node, Tree};
 use crate::options::Syntax;
+use crate::syntax::json::{Node, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {

@@ -1,17 +1,20 @@
 //! A document as units that are read one by one, so that an edit costs only the units it touches.
 
 mod broken;
+mod editor;
 mod extensions;
 mod format;
 mod lines;
 mod list;
 mod locate;
+mod style;
 mod tiles;
 mod unit;
 
 use std::sync::Arc;
 
 pub use broken::Broken;
+pub use editor::Editor;
 pub use format::Format;
 use list::Shell;
 pub use locate::{Parsed, Place, Surroundings};
@@ -19,10 +22,10 @@ use tiles::Tiles;
 pub use unit::{Body, Unit};
 
 use crate::base::text::{Frame, Span, Text};
-use crate::json::{Problem, SyntaxError, Tree};
 use crate::options::{Options, Syntax};
 use crate::recording;
 use crate::summary::Head;
+use crate::syntax::json::{Problem, SyntaxError, Tree};
 
 /// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.
 const MOST_RUNS: usize = 64;

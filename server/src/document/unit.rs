@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Broken;
 use crate::base::text::Span;
 use crate::finding::Finding;
-use crate::json::skim::BOM;
-use crate::json::{Node, SyntaxError, Tree};
 use crate::knowledge::clients::Quirks;
 use crate::options::{Endpoint, Options};
 use crate::recording;
 use crate::rules::{self, Setting};
 use crate::summary::{Event, Head, Line, Message, Traits, Word};
+use crate::syntax::json::skim::BOM;
+use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
 pub struct Unit {

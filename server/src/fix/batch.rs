@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use crate::base::text::Span;
-use crate::edit::{Edit, Editor};
-use crate::finding::Fix;
+use crate::document::Editor;
+use crate::syntax::edit::Edit;
+use crate::syntax::fix::Fix;
 
 pub struct Entry {
     pub fix: Arc<Fix>,

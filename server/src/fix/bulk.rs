@@ -10,10 +10,11 @@ use super::draft::Draft;
 use super::vet::{Refusal, vet};
 use crate::base::text::{Span, Text};
 use crate::document::Document;
-use crate::edit::Splice;
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::lint;
 use crate::rules::syntax::INVALID_JSON;
+use crate::syntax::edit::Splice;
+use crate::syntax::fix::{Fix, Grade};
 
 /// Passes beyond one for each finding. Far more than any chain of fixes needs.
 const SPARE_PASSES: usize = 50;

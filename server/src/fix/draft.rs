@@ -8,9 +8,9 @@ use ropey::Rope;
 use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
 use crate::document::{Document, Format};
-use crate::edit::{self, Splice};
 use crate::finding::Finding;
 use crate::lint;
+use crate::syntax::edit::{self, Splice};
 
 pub struct Draft<'a> {
     text: Held<'a>,

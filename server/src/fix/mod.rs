@@ -18,8 +18,9 @@ pub use vet::Refusal;
 
 use crate::base::text::Text;
 use crate::document::Document;
-use crate::edit::Splice;
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
+use crate::syntax::edit::Splice;
+use crate::syntax::fix::{Fix, Grade};
 
 /// Vets the fixes of one document one by one, as an editor offers them.
 pub struct Fixer<'a> {

@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::*;
 use crate::base::text::Span;
-use crate::edit::{Op, Piece};
-use crate::json::literal;
 use crate::options::Options;
 use crate::rules::calls::results::MISSING_TOOL_RESULT;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::json::literal;
 
 /// A request with one fault, an empty text block.
 fn request() -> String {

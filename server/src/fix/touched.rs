@@ -4,9 +4,9 @@ use super::content::Content;
 use super::vet::Refusal;
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place};
-use crate::edit::{self, Splice};
-use crate::json::{self, Node};
 use crate::rules::syntax::overridden;
+use crate::syntax::edit::{self, Splice};
+use crate::syntax::json::{self, Node};
 
 /// One side of a change.
 pub type Side<'a> = (&'a Document, Text<'a>);

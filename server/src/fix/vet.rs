@@ -12,10 +12,11 @@ use crate::base::Severity;
 use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::conversation::transcript::Harm;
 use crate::document::{Body, Document, Format};
-use crate::edit::Splice;
-use crate::finding::{Drops, Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::rules::Rule;
 use crate::rules::syntax::INVALID_JSON;
+use crate::syntax::edit::Splice;
+use crate::syntax::fix::{Drops, Fix, Grade};
 
 /// How many rounds of further fixes may deal with the errors that a fix brings to light.
 const MOST_FOLLOW_UPS: usize = 8;

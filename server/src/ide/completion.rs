@@ -10,13 +10,13 @@ use crate::base::text::{Span, Text};
 use crate::config::Config;
 use crate::conversation::{self, Conversation};
 use crate::document::Document;
-use crate::json::{Node, literal};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, BlockType, RESULT_CONTENT, Role};
 use crate::knowledge::clients::Quirks;
 use crate::knowledge::fields::Value;
 use crate::knowledge::models::MODELS;
 use crate::knowledge::tools::{self, BUILTINS};
 use crate::rules::mcp::variables::inputs_owner;
+use crate::syntax::json::{Node, literal};
 
 pub struct Completions {
     /// What each of them replaces.

@@ -2,7 +2,7 @@
 
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place};
-use crate::json::{Kind, Node, Tree, skim};
+use crate::syntax::json::{Kind, Node, Tree, skim};
 
 /// The unit under the cursor, parsed with a stand-in for the token that is being typed.
 pub struct Cursor {

@@ -9,13 +9,13 @@ use crate::base::text::{Span, Text};
 use crate::config::Config;
 use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
-use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind};
 use crate::knowledge::clients::Unit;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::tools;
 use crate::rules::mcp::timeouts;
 use crate::summary::Flags;
+use crate::syntax::json::{Kind, Node};
 
 pub struct Hover {
     pub span: Span,

@@ -5,10 +5,10 @@ use crate::base::text::{Span, Text};
 use crate::conversation::pairing::{Answer, Call};
 use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
-use crate::edit::Splice;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::{fields, tools};
 use crate::summary::{Tool, Word};
+use crate::syntax::edit::Splice;
 
 /// Everywhere that one id or one tool is named. Spans include their quotes.
 pub struct Links {

@@ -2,11 +2,11 @@
 
 use crate::config::Config;
 use crate::document::{Document, Place};
-use crate::json::Node;
 use crate::knowledge::clients::Client;
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::{blocks, tools};
 use crate::summary::Head;
+use crate::syntax::json::Node;
 
 #[derive(Clone, Copy)]
 pub enum Site {

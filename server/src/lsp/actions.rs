@@ -12,9 +12,10 @@ use super::buffer::Buffer;
 use super::capabilities::Abilities;
 use super::diagnostics;
 use crate::base::text::Span;
-use crate::edit::Splice;
-use crate::finding::{Finding, Grade};
+use crate::finding::Finding;
 use crate::fix::{self, Fixed, Fixer};
+use crate::syntax::edit::Splice;
+use crate::syntax::fix::Grade;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 

@@ -9,10 +9,10 @@ use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
 use crate::base::text::{Span, Text, WORTH_THREADS};
 use crate::document::{Document, Format};
-use crate::edit;
 use crate::finding::Finding;
 use crate::lint::Outcome;
 use crate::options::Options;
+use crate::syntax::edit;
 
 pub type Lint = fn(&Document, Text) -> Outcome;
 

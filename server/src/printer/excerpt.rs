@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{ELLIPSIS, Printer};
 use crate::base::display::inert;
 use crate::base::text::Span;
-use crate::json::skim::BOM;
+use crate::syntax::json::skim::BOM;
 
 const CONTEXT_BYTES: usize = 48;
 const MARKED_BYTES: usize = 56;

@@ -6,9 +6,9 @@ use regex::Regex;
 
 use crate::base::secrets;
 use crate::base::text::Span;
-use crate::json::Node;
 use crate::knowledge::blocks;
 use crate::summary::Block;
+use crate::syntax::json::Node;
 
 /// Keys whose value is a word of a protocol, or a name that a program gave.
 #[rustfmt::skip]

@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Format, Parsed, Place};
-use crate::json::Node;
 use crate::options::Syntax;
+use crate::syntax::json::Node;
 
 const ELLIPSIS: &str = "…";
 

@@ -3,8 +3,8 @@
 use super::elisions::Elisions;
 use super::harmless::{self, Zone};
 use crate::base::text::Span;
-use crate::json::{Kind, Node, Tree};
 use crate::recording::{self, Quoting, Stretch};
+use crate::syntax::json::{Kind, Node, Tree};
 
 struct Walk<'t> {
     elisions: Elisions<'t>,

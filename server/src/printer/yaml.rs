@@ -4,8 +4,8 @@ use super::elisions::Elisions;
 use super::harmless::Zone;
 use super::{holds_any, tokens};
 use crate::base::text::Span;
-use crate::json::Tree;
 use crate::recording::{self, Quoting, Stretch};
+use crate::syntax::json::Tree;
 
 pub fn elide(yaml: &str, subjects: &[u32]) -> Vec<Span> {
     let json = recording::yaml_to_json(yaml);

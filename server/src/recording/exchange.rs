@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::json::Node;
 use crate::options::{ApiVersion, Endpoint};
+use crate::syntax::json::Node;
 
 /// How far below the root a recording keeps its exchanges.
 const DEEPEST: usize = 5;

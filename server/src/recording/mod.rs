@@ -18,10 +18,10 @@ use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::finding::Finding;
-use crate::json::{Node, Tree};
 use crate::lint::lint;
 use crate::options::Options;
 use crate::rules::syntax::NOT_CHECKED;
+use crate::syntax::json::{Node, Tree};
 
 /// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
 pub const EXPECTED: &str = "expected";

@@ -8,8 +8,8 @@ use super::offsets::{Quoting, Stretch};
 use crate::base::display::inert;
 use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::finding::Finding;
-use crate::json::{self, MAX_DEPTH};
 use crate::rules::syntax::{INVALID_JSON, LIMIT_EXCEEDED, too_deep};
+use crate::syntax::json::{self, MAX_DEPTH};
 
 /// Aliases may add this many times the size of the file, and a megabyte.
 const MOST_GROWTH: usize = 8;

@@ -20,9 +20,9 @@ use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::options::Options;
 use crate::summary::{Head, Message};
+use crate::syntax::json::Node;
 
 /// A page of the manual.
 pub struct Group {

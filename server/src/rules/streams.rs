@@ -7,8 +7,8 @@ use super::{Example, rules};
 use crate::base::text::Span;
 use crate::document::{Body, Document};
 use crate::finding::Finding;
-use crate::json::Tree;
 use crate::summary::{EventKind, Traits};
+use crate::syntax::json::Tree;
 
 rules! {
     effect: "The reply cannot be rebuilt from it.";

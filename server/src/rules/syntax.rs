@@ -6,10 +6,11 @@ use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::{MAX_FILE_BYTES, Span, Text};
 use crate::document::Document;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
+use crate::finding::Finding;
 use crate::options::Syntax;
+use crate::syntax::edit::Op;
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
 
 rules! {
     effect: "";

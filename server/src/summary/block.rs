@@ -2,9 +2,9 @@
 
 use super::Word;
 use crate::base::text::Span;
-use crate::json::{Kind, Node};
 use crate::knowledge::blocks::{self, BlockKind, BlockType};
 use crate::knowledge::fields;
+use crate::syntax::json::{Kind, Node};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::Message;
 use crate::base::text::Span;
-use crate::json::Node;
+use crate::syntax::json::Node;
 
 #[derive(Clone, Debug)]
 pub struct Event {

@@ -1,7 +1,7 @@
 //! Evidence of whose API a body is written for.
 
-use crate::json::Node;
 use crate::knowledge::{fields, mistakes, models, tools};
+use crate::syntax::json::Node;
 
 bitflags::bitflags! {
     /// Kinds of evidence are counted, not instances, so that a long history does not outvote the rest.

@@ -3,10 +3,10 @@
 use super::{Content, Forms, Mark, Word};
 use crate::base::text::Span;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
 use crate::options::{ApiVersion, Endpoint, Options};
+use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum HeadKind {

@@ -4,10 +4,10 @@ use std::time::SystemTime;
 
 use super::{Message, Traits, Word};
 use crate::base::text::Span;
-use crate::json::Node;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models;
 use crate::knowledge::resume::Version;
+use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineKind {

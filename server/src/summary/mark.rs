@@ -2,7 +2,7 @@
 
 use super::Word;
 use crate::base::text::Span;
-use crate::json::Node;
+use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {

@@ -3,9 +3,9 @@
 use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
 use crate::base::text::Span;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::knowledge::blocks::{self, BlockKind, Role};
 use crate::knowledge::{mistakes, models};
+use crate::syntax::json::Node;
 
 bitflags::bitflags! {
     /// What a message holds, so that a rule can pass over it, or the whole conversation, unread.

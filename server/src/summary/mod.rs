@@ -19,7 +19,7 @@ pub use mark::{Mark, MarkKind};
 pub use message::{Message, Traits};
 
 use crate::base::text::Span;
-use crate::json::Node;
+use crate::syntax::json::Node;
 
 /// An id or a name. Summaries compare hashes, and fetch the text only to show it.
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,12 +8,13 @@ use serde_json::Value;
 use turnlint::base::Severity;
 use turnlint::base::text::Text;
 use turnlint::document::Document;
-use turnlint::edit;
-use turnlint::finding::{Finding, Fix, Grade};
+use turnlint::finding::Finding;
 use turnlint::fix::{Fixer, Offer, fix_all};
 use turnlint::lint::lint;
 use turnlint::options::Options;
 use turnlint::settings::Settings;
+use turnlint::syntax::edit;
+use turnlint::syntax::fix::{Fix, Grade};
 
 use super::build::pretty;
 

@@ -16,9 +16,9 @@ pub use walk::{Break, Cause, Loss};
 
 use crate::base::text::{Span, Text};
 use crate::document::{Body, Broken, Document};
-use crate::json::Tree;
 use crate::knowledge::resume::Version;
 use crate::summary::{Line, LineFlags, LineKind, Word};
+use crate::syntax::json::Tree;
 
 /// An index into `Transcript::rows`.
 pub type RowId = usize;

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
 use crate::base::text::Span;
-use crate::edit::{Op, Piece};
-use crate::json::Tree;
 use crate::knowledge::blocks::Role;
 use crate::summary::Word;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::json::Tree;
 
 /// What a new line copies from the line before it.
 const ENVELOPE: [&str; 6] = ["isSidechain", "userType", "cwd", "sessionId", "version", "timestamp"];

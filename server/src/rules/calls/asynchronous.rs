@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use crate::conversation::Conversation;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::tools::WAIT_TYPE;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -7,12 +7,13 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits, Word};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::{Fix, Grade};
 
 rules! {
     effect: REJECTED;

@@ -3,12 +3,13 @@
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::Span;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::options::Options;
 use crate::rules::{Example, rules};
 use crate::summary::{Message, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: "";

@@ -3,11 +3,12 @@
 use super::server_calls;
 use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
+use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
 
 rules! {
     effect: REJECTED;

@@ -6,12 +6,13 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
 
 rules! {
     effect: REJECTED;

@@ -6,12 +6,13 @@ use rustc_hash::FxHashSet;
 
 use crate::conversation::pairing::{Call, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
 
 rules! {
     effect: REJECTED;

@@ -7,12 +7,13 @@ use crate::base::Severity;
 use crate::base::display::quote;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Head, Tool, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
 
 rules! {
     effect: REJECTED;

@@ -1,11 +1,12 @@
 //! Results that must fit the way their call was made.
 
 use crate::conversation::{Conversation, Located};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
+use crate::finding::Finding;
 use crate::knowledge::blocks::BlockKind;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
 
 rules! {
     effect: REJECTED;

@@ -1,11 +1,12 @@
 //! Domains in Claude Code's settings. Wildcards are legal here, unlike in the API's filters.
 
 use crate::base::Severity;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: "";

@@ -3,11 +3,12 @@
 use super::launch::{plain_words, split_command};
 use crate::base::Severity;
 use crate::config::Server;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::{Kind, Node, Tree, literal};
+use crate::finding::Finding;
 use crate::knowledge::clients::Habits;
 use crate::rules::{Example, rules};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{Kind, Node, Tree, literal};
 
 rules! {
     effect: "";

@@ -7,11 +7,12 @@ use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::config::Config;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::clients::{Habits, Quirks};
 use crate::rules::{Example, Rule, rules, syntax};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 const RESERVED_NAMES: &[&str] =
     &["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"];

@@ -3,12 +3,13 @@
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::config::Server;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: "";

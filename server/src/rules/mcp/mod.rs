@@ -13,9 +13,9 @@ pub mod variables;
 use super::Rule;
 use crate::config::Config;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::knowledge::clients::Quirks;
 use crate::options::Options;
+use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[
     files::RULES,

@@ -3,10 +3,11 @@
 use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::{Kind, Node};
+use crate::finding::Finding;
 use crate::rules::{Example, rules, syntax};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{Kind, Node};
 
 const SESSIONS: &[&str] = &["interactive", "non_interactive"];
 const REASONS: &[&str] = &["elicitation_unanswered", "elicitation_timeout", "outcome_unknown", "none"];

@@ -3,10 +3,11 @@
 use super::files;
 use crate::base::Severity;
 use crate::config::Config;
-use crate::finding::{Finding, Fix, Grade, regrade};
-use crate::json::Node;
+use crate::finding::{Finding, regrade};
 use crate::knowledge::clients::{Client, Habits};
 use crate::knowledge::fields;
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 /// The keys that people and clients switch a server with, in any case, and after any `_` or `is`.
 const OFF_SWITCHES: [&str; 3] = ["disabled", "disable", "inactive"];

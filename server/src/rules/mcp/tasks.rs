@@ -3,11 +3,12 @@
 use super::field_types::unquote;
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::{Kind, Node};
+use crate::finding::Finding;
 use crate::knowledge::near_miss;
 use crate::rules::{Example, rules};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{Kind, Node};
 
 pub const STATUSES: &[&str] = &["working", "input_required", "completed", "failed", "cancelled"];
 const LONGEST_ID: usize = 128;

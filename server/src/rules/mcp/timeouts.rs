@@ -3,11 +3,12 @@
 use super::field_types::unquote;
 use crate::base::Severity;
 use crate::config::Server;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::{Kind, Node};
+use crate::finding::Finding;
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
 use crate::rules::{Example, rules};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{Kind, Node};
 
 rules! {
     effect: "";

@@ -4,13 +4,14 @@ use crate::base::display::quote;
 use crate::base::secrets;
 use crate::base::text::Span;
 use crate::config::{Config, Server};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::clients::{Forms, Habits, Quirks};
 use crate::knowledge::near_miss;
 use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, rules};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 const WITHHELD: &[&str] =
     &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "HTTPS_PROXY", "NPM_TOKEN"];

@@ -1,12 +1,13 @@
 //! Citations, which are on for everything or for nothing.
 
 use crate::conversation::Conversation;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::tools::WEB_SEARCH;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Mark, MarkKind};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

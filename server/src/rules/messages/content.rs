@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Block, Flags, Form, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

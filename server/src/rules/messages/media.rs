@@ -3,12 +3,13 @@
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::base::text::Span;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::blocks::Role;
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
 use crate::rules::{Example, REJECTED, rules};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 /// How each format starts in base64.
 const SIGNATURES: [(&str, &str); 5] = [

@@ -13,10 +13,10 @@ use super::request::{caching, fields};
 use super::{Rule, Setting, calls};
 use crate::conversation::Conversation;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::options::Options;
 use crate::summary::{Block, Flags, Form, Message};
+use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[
     content::RULES,

@@ -2,12 +2,13 @@
 
 use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::{Tree, literal};
+use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Head, Thinking, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{Tree, literal};
 
 rules! {
     effect: REJECTED;

@@ -1,11 +1,12 @@
 //! What a result may hold.
 
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Block, Flags, Form};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -2,15 +2,16 @@
 
 use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, When};
-use crate::json::{Node, Tree};
+use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::rules::request::fields;
 use crate::rules::{Example, REJECTED, Setting, rules, syntax};
 use crate::summary::{Block, Form, Message, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::{Node, Tree};
 
 rules! {
     effect: REJECTED;

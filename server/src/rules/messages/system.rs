@@ -2,13 +2,14 @@
 
 use crate::base::Severity;
 use crate::conversation::{Conversation, Entry};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::models::SystemRole;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Block, Flags, Head, Message, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

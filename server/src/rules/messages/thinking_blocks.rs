@@ -1,10 +1,11 @@
 //! Thinking blocks in the history.
 
 use crate::conversation::{Conversation, Turn};
-use crate::finding::{Finding, Grade};
+use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Flags, Thinking, Traits};
+use crate::syntax::fix::Grade;
 
 rules! {
     effect: REJECTED;

@@ -6,12 +6,13 @@ use super::limits::REQUEST_TOO_LARGE;
 use crate::base::display::quote;
 use crate::base::text::Text;
 use crate::document::{Body, Document};
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
-use crate::json::{Node, Tree};
+use crate::finding::Finding;
 use crate::knowledge::fields;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Word};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{Node, Tree};
 
 const LONGEST_ID: usize = 64;
 const MOST_ITEMS: usize = 100_000;

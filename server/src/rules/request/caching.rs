@@ -1,13 +1,14 @@
 //! Cache markers.
 
 use crate::conversation::Conversation;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::fields::CACHE_TTLS;
 use crate::knowledge::near_miss;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, HeadKind, Mark, MarkKind, Message, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 const MOST_MARKERS: usize = 4;
 const KEY: &str = "cache_control";

@@ -1,11 +1,11 @@
 //! Fixes that turn OpenAI's forms into Anthropic's.
 
-use crate::edit::{Op, Piece};
-use crate::finding::{Fix, Grade};
-use crate::json::Node;
 use crate::rules::messages::structure::parsed_object;
 use crate::rules::tools::parallel_flag;
 use crate::summary::Form;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 /// Replaces a top-level field with `owner.name`.
 pub fn nest(old: Node, owner: &str, name: &str, value: Piece, grade: Grade) -> Option<Fix> {

@@ -3,9 +3,7 @@
 use super::conversions;
 use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{self, BlockType, Role};
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::mistakes::{self, Mistakes, Remedy};
@@ -13,6 +11,9 @@ use crate::knowledge::{near_miss, tools};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Block, Form, Head, HeadKind, Message, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -1,12 +1,13 @@
 //! How much a request may ask for, and how large it may be.
 
 use crate::conversation::Conversation;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::{Kind, Node};
+use crate::finding::Finding;
 use crate::rules::mcp::field_types::unquote;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Thinking};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{Kind, Node};
 
 const MOST_MESSAGES: usize = 100_000;
 

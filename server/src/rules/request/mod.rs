@@ -11,8 +11,8 @@ mod thinking;
 use super::Rule;
 use crate::conversation::Conversation;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::summary::Head;
+use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] =
     &[fields::RULES, limits::RULES, thinking::RULES, sampling::RULES, caching::RULES, batches::RULES];

@@ -1,12 +1,13 @@
 //! `temperature`, `top_p` and `top_k`. Each gets the first of these faults that it has.
 
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::models;
 use crate::options::ApiVersion;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Thinking};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -2,14 +2,15 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
 use crate::knowledge::models::{EFFORTS, Model};
 use crate::knowledge::near_miss;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::Head;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 const LEAST_BUDGET: i64 = 1024;
 

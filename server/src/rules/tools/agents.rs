@@ -5,12 +5,13 @@ use std::net::IpAddr;
 use rustc_hash::FxHashSet;
 
 use super::domains::split_address;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::tools;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::Head;
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

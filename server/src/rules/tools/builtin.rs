@@ -3,14 +3,15 @@
 use super::names;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::{self, BUILTINS};
 use crate::rules::request::{conversions, fields};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::Head;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -2,13 +2,14 @@
 
 use super::names::respell_name;
 use crate::base::display::{alternatives, quote};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::fields::{PARALLEL_FLAG, TOOL_CHOICES};
 use crate::knowledge::near_miss;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Thinking};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

@@ -3,13 +3,14 @@
 use super::agents;
 use crate::base::display::{inert, quote};
 use crate::base::{Severity, secrets};
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
 use crate::options::{Options, Organization};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, HeadKind};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 const MOST_AGENT_DOMAINS: usize = 64;
 

@@ -5,14 +5,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::respell_name;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix, Grade, When};
-use crate::json::Node;
+use crate::finding::{Finding, When};
 use crate::knowledge::clients::CLIENTS;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::MCP_TOOLSET;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::Head;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

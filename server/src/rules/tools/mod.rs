@@ -13,9 +13,9 @@ mod web_tools;
 
 use super::Rule;
 use crate::finding::Finding;
-use crate::json::Node;
 use crate::options::Options;
 use crate::summary::{Head, HeadKind};
+use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[
     names::RULES,

@@ -5,12 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::conversation::Conversation;
-use crate::edit::Op;
-use crate::finding::{Finding, Fix, Grade};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::{fields, tools};
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, HeadKind, MarkKind, Traits, Word};
+use crate::syntax::edit::Op;
+use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

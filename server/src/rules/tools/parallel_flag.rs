@@ -1,9 +1,10 @@
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::fields::PARALLEL_FLAG;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::Head;
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

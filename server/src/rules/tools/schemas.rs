@@ -4,13 +4,14 @@ use super::choice::PROGRAMMATIC_CONFLICT;
 use super::strict;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::mistakes::{self, IN_TOOL};
 use crate::knowledge::near_miss;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Tool};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 const LONGEST_KEY: usize = 64;
 

@@ -2,13 +2,14 @@
 
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
-use crate::json::Node;
+use crate::finding::Finding;
 use crate::knowledge::tools;
 use crate::options::Options;
 use crate::rules::{Example, REJECTED, rules};
 use crate::summary::{Head, Tool};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;

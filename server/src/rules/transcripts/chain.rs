@@ -4,11 +4,12 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
-use crate::edit::{Op, Piece};
-use crate::finding::{Finding, Fix};
+use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::rules::{Example, rules};
 use crate::summary::{LineFlags, Traits};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::Fix;
 
 rules! {
     effect: "";

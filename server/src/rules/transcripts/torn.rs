@@ -4,10 +4,11 @@ use super::chain::Toll;
 use crate::base::Severity;
 use crate::base::text::Span;
 use crate::conversation::transcript::{Cause, TornRow};
-use crate::edit::Op;
-use crate::finding::{Finding, Fix};
-use crate::json::{Problem, Tree, literal, skim};
+use crate::finding::Finding;
 use crate::rules::syntax;
+use crate::syntax::edit::Op;
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{Problem, Tree, literal, skim};
 
 pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
     let transcript = toll.transcript;

@@ -1,4 +1,4 @@
-//! Builds splices, reparsing only the units that a fix touches.
+//! Builds splices, reparsing only the units that a fix touches. No other code writes commas, indentation or line ends.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,11 +6,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, Style};
-use super::{Edit, Op, Piece, Splice};
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place, Surroundings};
-use crate::finding::Fix;
-use crate::json::{self, Kind, Tree, skim};
+use crate::syntax::edit::{Edit, Op, Piece, Splice};
+use crate::syntax::fix::Fix;
+use crate::syntax::json::{self, Kind, Tree, skim};
 
 pub struct Editor<'a> {
     document: &'a Document,

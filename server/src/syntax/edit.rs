@@ -1,13 +1,9 @@
-//! Turns the intent of a fix into text splices. Only this module writes commas, indentation and line ends.
+//! Changes to JSON as intent, and as the text splices that they become.
 
-mod editor;
-mod style;
-
-pub use editor::Editor;
 use ropey::Rope;
 
 use crate::base::text::Span;
-use crate::json::{self, Node};
+use crate::syntax::json::{self, Node};
 
 /// One step of a fix. Except in the first two, a span is that of a JSON value; a member's key goes with its value.
 #[derive(Clone, Debug)]

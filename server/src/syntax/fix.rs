@@ -1,0 +1,74 @@
+//! A fix: its steps, how far it can be trusted, and what it means to lose.
+
+use super::edit::Op;
+use super::json::Node;
+use crate::base::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// Moves or respells, where the file allows only one reading. It changes nothing that worked.
+    Safe,
+    /// Invents, drops or widens something, or guesses between readings.
+    Unsafe,
+    /// Only a person can tell whether it is right, so it is never applied in bulk.
+    Choice,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    pub grade: Grade,
+    pub ops: Vec<Op>,
+    pub drops: Drops,
+}
+
+/// What a fix means to lose. One that loses anything else is refused.
+#[derive(Clone, Debug)]
+pub enum Drops {
+    Nothing,
+    Values(Vec<Span>),
+    /// The branch of a transcript that resumes.
+    Branch,
+}
+
+impl Drops {
+    pub fn spans(&self) -> &[Span] {
+        if let Drops::Values(spans) = self { spans } else { &[] }
+    }
+}
+
+impl Fix {
+    pub fn new(grade: Grade, title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix { title: title.into(), grade, ops: ops.into_iter().collect(), drops: Drops::Nothing }
+    }
+
+    /// Removes a value with all that it holds.
+    pub fn removing(title: impl Into<String>, value: Node) -> Fix {
+        Fix::risky(title, [Op::remove(value)]).dropping([value.span()])
+    }
+
+    /// Declares that the content of these values goes, which the title must say. Such a fix is never safe.
+    pub fn dropping(self, spans: impl IntoIterator<Item = Span>) -> Fix {
+        Fix { drops: Drops::Values(spans.into_iter().collect()), ..self }.at_least(Grade::Unsafe)
+    }
+
+    pub fn switching_branch(self) -> Fix {
+        Fix { drops: Drops::Branch, ..self }.at_least(Grade::Choice)
+    }
+
+    pub fn at_least(self, grade: Grade) -> Fix {
+        Fix { grade: self.grade.max(grade), ..self }
+    }
+
+    pub fn safe(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Safe, title, ops)
+    }
+
+    pub fn risky(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Unsafe, title, ops)
+    }
+
+    pub fn choice(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Grade::Choice, title, ops)
+    }
+}

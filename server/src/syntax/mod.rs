@@ -1,0 +1,5 @@
+//! Reading and changing JSON and YAML. Nothing here knows Claude or MCP.
+
+pub mod edit;
+pub mod fix;
+pub mod json;
