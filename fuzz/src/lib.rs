@@ -6,7 +6,7 @@ use std::sync::Arc;
 use turnlint::document::Document;
 use turnlint::finding::Finding;
 use turnlint::lint::lint;
-use turnlint::options::Options;
+use turnlint::model::options::Options;
 use turnlint::settings::Settings;
 use turnlint::base::text::Text;
 

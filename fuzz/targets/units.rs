@@ -1,7 +1,7 @@
 //! Units lie on whole characters, and valid JSON has no syntax error.
 #![no_main]
 
-use turnlint::options::Syntax;
+use turnlint::model::options::Syntax;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (options, text) = turnlint_fuzz::file(input);

@@ -4,7 +4,6 @@
 
 pub mod base;
 pub mod cli;
-pub mod config;
 pub mod conversation;
 pub mod disk;
 pub mod document;
@@ -15,10 +14,9 @@ pub mod ide;
 pub mod knowledge;
 pub mod lint;
 pub mod lsp;
-pub mod options;
+pub mod model;
 pub mod printer;
 pub mod recording;
 pub mod rules;
 pub mod settings;
-pub mod summary;
 pub mod syntax;

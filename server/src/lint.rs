@@ -9,9 +9,9 @@ use crate::document::{Body, Document, Format};
 use crate::finding::{Finding, When, regrade};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
-use crate::options::{ApiVersion, Options};
+use crate::model::options::{ApiVersion, Options};
+use crate::model::{Flags, Traits};
 use crate::rules::syntax::NOT_CHECKED;
-use crate::summary::{Flags, Traits};
 use crate::syntax::fix::{Fix, Grade};
 use crate::{recording, rules};
 

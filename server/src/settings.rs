@@ -15,7 +15,7 @@ use crate::base::display::{alternatives, quote};
 use crate::base::{Severity, secrets};
 use crate::disk;
 use crate::knowledge::clients::{self, Client, Dialect, Quirks};
-use crate::options::{ApiVersion, Options, Organization, Syntax};
+use crate::model::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};
 
 pub const FILE_NAME: &str = "turnlint.toml";

@@ -21,7 +21,7 @@ use crate::document::{Document, Format};
 use crate::finding::Finding;
 use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::{self, lint};
-use crate::options::Options;
+use crate::model::options::Options;
 use crate::printer::unified_diff;
 use crate::rules;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};

@@ -13,8 +13,8 @@ use crate::conversation::{self, Conversation, Located, Origin};
 use crate::document::{Document, Format};
 use crate::finding::Finding;
 use crate::knowledge::{fields, models};
+use crate::model::{Flags, Traits};
 use crate::rules::transcripts::effects::last_pairing_error;
-use crate::summary::{Flags, Traits};
 
 /// How many turns are shown on each side of a finding, and at the end when there is none.
 const NEARBY_TURNS: usize = 2;

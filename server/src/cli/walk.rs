@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::report::Report;
 use crate::base::display::inert;
 use crate::knowledge::clients;
-use crate::options::Syntax;
+use crate::model::options::Syntax;
 use crate::settings::{self, Cache};
 
 pub struct Input {

@@ -6,7 +6,7 @@ use super::pairing::{Answer, Call};
 use super::{Conversation, Located};
 use crate::base::text::Span;
 use crate::knowledge::blocks::BlockKind;
-use crate::summary::Word;
+use crate::model::Word;
 
 #[derive(Default)]
 struct Namesakes<'c, 'a> {

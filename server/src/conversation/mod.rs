@@ -16,8 +16,8 @@ use crate::base::display;
 use crate::base::text::{Frame, Span, Text};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
-use crate::options::Options;
-use crate::summary::{Block, Flags, Head, HeadKind, Mark, Message, Traits, Word};
+use crate::model::options::Options;
+use crate::model::{Block, Flags, Head, HeadKind, Mark, Message, Traits, Word};
 use crate::syntax::json::Tree;
 use transcript::Transcript;
 

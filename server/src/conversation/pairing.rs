@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::summary::{Flags, Traits};
+use crate::model::{Flags, Traits};
 
 #[derive(Default)]
 pub struct Pairing<'a> {

@@ -4,7 +4,7 @@ use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
 use crate::base::text::{Frame, Span, Text};
 use crate::document::{Body, Document, Format};
-use crate::summary::{EventKind, Forms};
+use crate::model::{EventKind, Forms};
 
 /// Visits them one at a time, since a log can hold very many.
 pub fn for_each<'a>(document: &'a Document, text: Text<'a>, visit: impl FnMut(&Conversation)) {

@@ -5,7 +5,7 @@ use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::base::text::Span;
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::summary::{Block, Flags, Form, Traits};
+use crate::model::{Block, Flags, Form, Traits};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Node, Tree};

@@ -8,8 +8,8 @@ use super::unit::{self, Body, Expected};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
 use crate::knowledge::fields;
-use crate::options::Options;
-use crate::summary::{Forms, Line, Message, Traits, Word};
+use crate::model::options::Options;
+use crate::model::{Forms, Line, Message, Traits, Word};
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Deciding what a document is from what its units are.
 
 use super::{Body, Document};
-use crate::summary::{Forms, LineFlags};
+use crate::model::{Forms, LineFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

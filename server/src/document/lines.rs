@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::tiles::{Tiles, read_all};
 use super::unit::{Expected, Unit};
 use crate::base::text::{Span, Text};
-use crate::options::{Options, Syntax};
+use crate::model::options::{Options, Syntax};
 use crate::syntax::json::{Tree, skim};
 
 /// Whether text is JSONL. The extension decides only where the text itself does not.

@@ -9,9 +9,9 @@ use super::tiles::{Tiles, read_all};
 use super::unit::{Body, Expected, Unit};
 use crate::base::text::{Span, Text};
 use crate::knowledge::blocks::Role;
-use crate::options::Options;
+use crate::model::options::Options;
+use crate::model::{Forms, Head, Message, Traits};
 use crate::rules;
-use crate::summary::{Forms, Head, Message, Traits};
 use crate::syntax::json::{Problem, SyntaxError, Tree, skim};
 
 /// The root keys whose list is cut up, by precedence.

@@ -3,7 +3,7 @@
 use super::list::Shell;
 use super::{Body, Document, Layout, Unit, lines};
 use crate::base::text::{Frame, Span, Text};
-use crate::options::Syntax;
+use crate::model::options::Syntax;
 use crate::syntax::json::{Node, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

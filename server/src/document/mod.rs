@@ -22,9 +22,9 @@ use tiles::Tiles;
 pub use unit::{Body, Unit};
 
 use crate::base::text::{Frame, Span, Text};
-use crate::options::{Options, Syntax};
+use crate::model::Head;
+use crate::model::options::{Options, Syntax};
 use crate::recording;
-use crate::summary::Head;
 use crate::syntax::json::{Problem, SyntaxError, Tree};
 
 /// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.

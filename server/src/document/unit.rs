@@ -6,10 +6,10 @@ use super::Broken;
 use crate::base::text::Span;
 use crate::finding::Finding;
 use crate::knowledge::clients::Quirks;
-use crate::options::{Endpoint, Options};
+use crate::model::options::{Endpoint, Options};
+use crate::model::{Event, Head, Line, Message, Traits, Word};
 use crate::recording;
 use crate::rules::{self, Setting};
-use crate::summary::{Event, Head, Line, Message, Traits, Word};
 use crate::syntax::json::skim::BOM;
 use crate::syntax::json::{Node, SyntaxError, Tree};
 

@@ -11,8 +11,8 @@ use crate::document::Document;
 use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
+use crate::model::{LineFlags, Traits};
 use crate::rules::{self, Rule, transcripts};
-use crate::summary::{LineFlags, Traits};
 
 pub struct Explanation {
     /// What the error means.

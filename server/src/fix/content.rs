@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::text::Span;
 use crate::document::{Document, Parsed};
 use crate::knowledge::mistakes;
+use crate::model::Block;
 use crate::rules::syntax::overridden;
-use crate::summary::Block;
 use crate::syntax::json::{Kind, Node, Tree};
 
 /// The keys that lead from a record to what is said in it.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::base::text::Span;
-use crate::options::Options;
+use crate::model::options::Options;
 use crate::rules::calls::results::MISSING_TOOL_RESULT;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::json::literal;

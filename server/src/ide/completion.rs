@@ -7,7 +7,6 @@ use super::hover::describe_model;
 use super::site::Site;
 use crate::base::display::{brief, quote};
 use crate::base::text::{Span, Text};
-use crate::config::Config;
 use crate::conversation::{self, Conversation};
 use crate::document::Document;
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, BlockType, RESULT_CONTENT, Role};
@@ -15,6 +14,7 @@ use crate::knowledge::clients::Quirks;
 use crate::knowledge::fields::Value;
 use crate::knowledge::models::MODELS;
 use crate::knowledge::tools::{self, BUILTINS};
+use crate::model::config::Config;
 use crate::rules::mcp::variables::inputs_owner;
 use crate::syntax::json::{Node, literal};
 

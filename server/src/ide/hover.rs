@@ -6,15 +6,15 @@ use super::links::IdAt;
 use super::site::Site;
 use crate::base::display::{alternatives, quote};
 use crate::base::text::{Span, Text};
-use crate::config::Config;
 use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
 use crate::knowledge::blocks::{self, BlockKind};
 use crate::knowledge::clients::Unit;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::tools;
+use crate::model::Flags;
+use crate::model::config::Config;
 use crate::rules::mcp::timeouts;
-use crate::summary::Flags;
 use crate::syntax::json::{Kind, Node};
 
 pub struct Hover {

@@ -7,7 +7,7 @@ use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::{fields, tools};
-use crate::summary::{Tool, Word};
+use crate::model::{Tool, Word};
 use crate::syntax::edit::Splice;
 
 /// Everywhere that one id or one tool is named. Spans include their quotes.

@@ -5,7 +5,7 @@ use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation};
 use crate::document::Document;
 use crate::knowledge::blocks::BlockKind;
-use crate::summary::Traits;
+use crate::model::Traits;
 
 const MOST_NAMES: usize = 8;
 

@@ -1,11 +1,11 @@
 //! What kind of object a place in the tree calls for, and so which fields it takes.
 
-use crate::config::Config;
 use crate::document::{Document, Place};
 use crate::knowledge::clients::Client;
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::{blocks, tools};
-use crate::summary::Head;
+use crate::model::Head;
+use crate::model::config::Config;
 use crate::syntax::json::Node;
 
 #[derive(Clone, Copy)]

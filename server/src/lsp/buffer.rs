@@ -11,7 +11,7 @@ use crate::base::text::{Span, Text, WORTH_THREADS};
 use crate::document::{Document, Format};
 use crate::finding::Finding;
 use crate::lint::Outcome;
-use crate::options::Options;
+use crate::model::options::Options;
 use crate::syntax::edit;
 
 pub type Lint = fn(&Document, Text) -> Outcome;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
 use crate::disk;
-use crate::options::{Options, Syntax};
+use crate::model::options::{Options, Syntax};
 use crate::settings::{self, Settings};
 
 #[derive(Default)]

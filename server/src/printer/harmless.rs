@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::base::secrets;
 use crate::base::text::Span;
 use crate::knowledge::blocks;
-use crate::summary::Block;
+use crate::model::Block;
 use crate::syntax::json::Node;
 
 /// Keys whose value is a word of a protocol, or a name that a program gave.

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Format, Parsed, Place};
-use crate::options::Syntax;
+use crate::model::options::Syntax;
 use crate::syntax::json::Node;
 
 const ELLIPSIS: &str = "…";

@@ -3,13 +3,11 @@
 //! YAML is rewritten as JSON, and each body is then linted as a document of its own. Findings are
 //! carried back out through each layer of quoting.
 
-mod exchange;
 mod offsets;
 mod yaml;
 
 use std::sync::Arc;
 
-use exchange::Exchange;
 pub use offsets::{Quoting, Stretch, carrier};
 use rayon::prelude::*;
 pub use yaml::to_json as yaml_to_json;
@@ -19,7 +17,8 @@ use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::finding::Finding;
 use crate::lint::lint;
-use crate::options::Options;
+use crate::model::exchange::{self, Exchange};
+use crate::model::options::Options;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::syntax::json::{Node, Tree};
 

@@ -20,8 +20,8 @@ use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
 use crate::finding::Finding;
-use crate::options::Options;
-use crate::summary::{Head, Message};
+use crate::model::options::Options;
+use crate::model::{Head, Message};
 use crate::syntax::json::Node;
 
 /// A page of the manual.

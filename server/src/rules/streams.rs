@@ -7,7 +7,7 @@ use super::{Example, rules};
 use crate::base::text::Span;
 use crate::document::{Body, Document};
 use crate::finding::Finding;
-use crate::summary::{EventKind, Traits};
+use crate::model::{EventKind, Traits};
 use crate::syntax::json::Tree;
 
 rules! {

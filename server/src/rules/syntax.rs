@@ -7,7 +7,7 @@ use crate::base::display::quote;
 use crate::base::text::{MAX_FILE_BYTES, Span, Text};
 use crate::document::Document;
 use crate::finding::Finding;
-use crate::options::Syntax;
+use crate::model::options::Syntax;
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};

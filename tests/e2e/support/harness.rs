@@ -11,7 +11,7 @@ use turnlint::document::Document;
 use turnlint::finding::Finding;
 use turnlint::fix::{Fixer, Offer, fix_all};
 use turnlint::lint::lint;
-use turnlint::options::Options;
+use turnlint::model::options::Options;
 use turnlint::settings::Settings;
 use turnlint::syntax::edit;
 use turnlint::syntax::fix::{Fix, Grade};

@@ -7,7 +7,7 @@ use super::merge::Exchange;
 use crate::base::text::Text;
 use crate::conversation::{Conversation, Origin};
 use crate::document::{Body, Document};
-use crate::summary::LineKind;
+use crate::model::LineKind;
 
 pub fn for_each_lane(document: &Document, text: Text, mut visit: impl FnMut(&Conversation)) {
     let (mut lanes, mut by_key): (Vec<Vec<Row>>, FxHashMap<_, usize>) = Default::default();

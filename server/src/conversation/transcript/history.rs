@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{RowId, Transcript};
 use crate::base::text::Text;
 use crate::document::Document;
-use crate::summary::LineFlags;
+use crate::model::LineFlags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {

@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Cause, Loss, Row, RowId, Transcript};
 use crate::conversation::{Conversation, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::options::Options;
-use crate::summary::LineKind;
+use crate::model::LineKind;
+use crate::model::options::Options;
 
 /// One reply and the user lines after it. A reply's lines may have results between them.
 #[derive(Default)]

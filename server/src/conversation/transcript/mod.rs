@@ -17,7 +17,7 @@ pub use walk::{Break, Cause, Loss};
 use crate::base::text::{Span, Text};
 use crate::document::{Body, Broken, Document};
 use crate::knowledge::resume::Version;
-use crate::summary::{Line, LineFlags, LineKind, Word};
+use crate::model::{Line, LineFlags, LineKind, Word};
 use crate::syntax::json::Tree;
 
 /// An index into `Transcript::rows`.

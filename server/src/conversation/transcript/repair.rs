@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{RowId, Transcript};
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
-use crate::summary::Word;
+use crate::model::Word;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::json::Tree;
 

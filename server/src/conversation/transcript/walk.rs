@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
 use crate::knowledge::resume::Version;
-use crate::summary::{LineFlags, LineKind, Traits};
+use crate::model::{LineFlags, LineKind, Traits};
 
 /// How far back in time the client looks for a line to stand in for a missing parent.
 const BRIDGE: Duration = Duration::from_secs(5);

@@ -10,8 +10,8 @@ use crate::conversation::pairing::Call;
 use crate::finding::Finding;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
+use crate::model::{Flags, Traits, Word};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Flags, Traits, Word};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
 

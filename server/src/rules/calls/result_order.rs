@@ -5,8 +5,8 @@ use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
+use crate::model::{Flags, Traits};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Flags, Traits};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 

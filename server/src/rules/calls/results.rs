@@ -9,8 +9,8 @@ use crate::conversation::{Conversation, Located};
 use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
+use crate::model::{Flags, Traits};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Flags, Traits};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 

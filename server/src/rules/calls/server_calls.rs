@@ -10,8 +10,8 @@ use crate::conversation::{Conversation, Located};
 use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
+use crate::model::{Flags, Head, Tool, Traits};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Flags, Head, Tool, Traits};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 

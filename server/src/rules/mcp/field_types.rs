@@ -2,9 +2,9 @@
 
 use super::launch::{plain_words, split_command};
 use crate::base::Severity;
-use crate::config::Server;
 use crate::finding::Finding;
 use crate::knowledge::clients::Habits;
+use crate::model::config::Server;
 use crate::rules::{Example, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;

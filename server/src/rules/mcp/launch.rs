@@ -2,9 +2,9 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::config::Server;
 use crate::finding::Finding;
 use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
+use crate::model::config::Server;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, rules};
 use crate::syntax::edit::{Op, Piece};

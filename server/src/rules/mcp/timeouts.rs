@@ -2,9 +2,9 @@
 
 use super::field_types::unquote;
 use crate::base::Severity;
-use crate::config::Server;
 use crate::finding::Finding;
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
+use crate::model::config::Server;
 use crate::rules::{Example, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};

@@ -3,10 +3,10 @@
 use crate::base::display::quote;
 use crate::base::secrets;
 use crate::base::text::Span;
-use crate::config::{Config, Server};
 use crate::finding::Finding;
 use crate::knowledge::clients::{Forms, Habits, Quirks};
 use crate::knowledge::near_miss;
+use crate::model::config::{Config, Server};
 use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, rules};
 use crate::syntax::edit::{Op, Piece};

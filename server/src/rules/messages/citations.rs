@@ -3,8 +3,8 @@
 use crate::conversation::Conversation;
 use crate::finding::{Finding, When};
 use crate::knowledge::tools::WEB_SEARCH;
+use crate::model::{Head, Mark, MarkKind};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Head, Mark, MarkKind};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

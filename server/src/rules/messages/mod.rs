@@ -14,8 +14,8 @@ use super::{Rule, Setting, calls};
 use crate::conversation::Conversation;
 use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::options::Options;
-use crate::summary::{Block, Flags, Form, Message};
+use crate::model::options::Options;
+use crate::model::{Block, Flags, Form, Message};
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[

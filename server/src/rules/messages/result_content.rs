@@ -2,8 +2,8 @@
 
 use crate::finding::Finding;
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
+use crate::model::{Block, Flags, Form};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Block, Flags, Form};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

@@ -3,8 +3,8 @@
 use crate::conversation::{Conversation, Turn};
 use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
+use crate::model::{Flags, Thinking, Traits};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Flags, Thinking, Traits};
 use crate::syntax::fix::Grade;
 
 rules! {

@@ -1,8 +1,8 @@
 //! Fixes that turn OpenAI's forms into Anthropic's.
 
+use crate::model::Form;
 use crate::rules::messages::structure::parsed_object;
 use crate::rules::tools::parallel_flag;
-use crate::summary::Form;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

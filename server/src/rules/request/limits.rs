@@ -2,9 +2,9 @@
 
 use crate::conversation::Conversation;
 use crate::finding::Finding;
+use crate::model::{Head, Thinking};
 use crate::rules::mcp::field_types::unquote;
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Head, Thinking};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Kind, Node};

@@ -11,7 +11,7 @@ mod thinking;
 use super::Rule;
 use crate::conversation::Conversation;
 use crate::finding::Finding;
-use crate::summary::Head;
+use crate::model::Head;
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] =

@@ -2,9 +2,9 @@
 
 use crate::finding::Finding;
 use crate::knowledge::models;
-use crate::options::ApiVersion;
+use crate::model::options::ApiVersion;
+use crate::model::{Head, Thinking};
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::{Head, Thinking};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

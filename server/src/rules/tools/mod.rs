@@ -13,8 +13,8 @@ mod web_tools;
 
 use super::Rule;
 use crate::finding::Finding;
-use crate::options::Options;
-use crate::summary::{Head, HeadKind};
+use crate::model::options::Options;
+use crate::model::{Head, HeadKind};
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[

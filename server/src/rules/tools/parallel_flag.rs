@@ -1,7 +1,7 @@
 use crate::finding::Finding;
 use crate::knowledge::fields::PARALLEL_FLAG;
+use crate::model::Head;
 use crate::rules::{Example, REJECTED, rules};
-use crate::summary::Head;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -6,8 +6,8 @@ use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
 use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
+use crate::model::{LineFlags, Traits};
 use crate::rules::{Example, rules};
-use crate::summary::{LineFlags, Traits};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 

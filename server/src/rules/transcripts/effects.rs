@@ -6,9 +6,9 @@ use crate::conversation::{Conversation, Origin};
 use crate::finding::Finding;
 use crate::knowledge::models;
 use crate::knowledge::resume::{self, Effect, Version};
+use crate::model::LineFlags;
 use crate::rules::calls::responses;
 use crate::rules::{self, Example, rules, syntax};
-use crate::summary::LineFlags;
 
 const FIXED_IN: Version = Version(2, 1, 156);
 const AFFECTED_MODELS: [&str; 2] = ["claude-opus-4-7", "claude-opus-4-8"];

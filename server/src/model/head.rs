@@ -5,7 +5,7 @@ use crate::base::text::Span;
 use crate::finding::Finding;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
-use crate::options::{ApiVersion, Endpoint, Options};
+use crate::model::options::{ApiVersion, Endpoint, Options};
 use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! An MCP config as its client reads it: where the servers are, and what each entry says.
 
 use crate::knowledge::clients::{Client, Dialect, Habits, PLUGIN_FILE, Quirks, UNKNOWN_CLIENT};
-use crate::options::Options;
+use crate::model::options::Options;
 use crate::syntax::json::Node;
 
 /// Every key under which some client keeps its servers.

@@ -3,12 +3,15 @@
 //! Spans here are relative to the unit, so an edit elsewhere leaves a summary valid.
 
 mod block;
+pub mod config;
 mod event;
+pub mod exchange;
 mod forms;
 mod head;
 mod line;
 mod mark;
 mod message;
+pub mod options;
 
 pub use block::{Block, Content, Flags, Form};
 pub use event::{Event, EventKind};

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::options::{ApiVersion, Endpoint};
+use crate::model::options::{ApiVersion, Endpoint};
 use crate::syntax::json::Node;
 
 /// How far below the root a recording keeps its exchanges.
