@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use turnlint::document::Document;
-use turnlint::finding::Finding;
+use turnlint::rules::Finding;
 use turnlint::lint::lint;
 use turnlint::model::options::Options;
 use turnlint::settings::Settings;

@@ -2,7 +2,7 @@
 #![no_main]
 
 use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
-use turnlint::finding::Finding;
+use turnlint::rules::Finding;
 use turnlint::lint::lint;
 use turnlint::lsp::buffer::{Buffer, Encoding};
 use turnlint::base::text::Span;

@@ -8,7 +8,6 @@ pub mod conversation;
 pub mod disk;
 pub mod document;
 pub mod explain;
-pub mod finding;
 pub mod fix;
 pub mod ide;
 pub mod knowledge;

@@ -6,14 +6,14 @@ use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::{Body, Document, Format};
-use crate::finding::{Finding, When, regrade};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::model::options::{ApiVersion, Options};
 use crate::model::{Flags, Traits};
+use crate::recording;
 use crate::rules::syntax::NOT_CHECKED;
+use crate::rules::{self, Finding, When, regrade};
 use crate::syntax::fix::{Fix, Grade};
-use crate::{recording, rules};
 
 /// What becomes of a file. It has no default, so that no caller can take "not checked" for "clean".
 #[derive(Debug)]

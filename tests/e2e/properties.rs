@@ -6,8 +6,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use turnlint::base::text::{Span, Text};
 use turnlint::document::Document;
-use turnlint::finding::Finding;
 use turnlint::lint::lint;
+use turnlint::rules::Finding;
 use turnlint::syntax::fix::Grade;
 use turnlint::syntax::json::Tree;
 

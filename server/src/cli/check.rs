@@ -18,13 +18,12 @@ use crate::base::display::inert;
 use crate::base::text::Text;
 use crate::disk::{self, Decoded, Original, backup_note};
 use crate::document::{Document, Format};
-use crate::finding::Finding;
 use crate::fix::{Fixed, Refused, fix_all};
 use crate::lint::{self, lint};
 use crate::model::options::Options;
 use crate::printer::unified_diff;
-use crate::rules;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
+use crate::rules::{self, Finding};
 use crate::settings::Cache;
 use crate::syntax::fix::Grade;
 

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use crate::base::Severity;
 use crate::document::Document;
-use crate::finding::Finding;
 use crate::printer::{Excerpt, Printer};
+use crate::rules::Finding;
 use crate::syntax::fix::Grade;
 use crate::syntax::json::skim::BOM;
 

@@ -11,9 +11,9 @@ use crate::base::secrets;
 use crate::base::text::Text;
 use crate::conversation::{self, Conversation, Located, Origin};
 use crate::document::{Document, Format};
-use crate::finding::Finding;
 use crate::knowledge::{fields, models};
 use crate::model::{Flags, Traits};
+use crate::rules::Finding;
 use crate::rules::transcripts::effects::last_pairing_error;
 
 /// How many turns are shown on each side of a finding, and at the end when there is none.

@@ -8,11 +8,10 @@ use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::Document;
-use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
 use crate::model::{LineFlags, Traits};
-use crate::rules::{self, Rule, transcripts};
+use crate::rules::{self, Finding, Rule, transcripts};
 
 pub struct Explanation {
     /// What the error means.

@@ -8,8 +8,8 @@ use ropey::Rope;
 use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
 use crate::document::{Document, Format};
-use crate::finding::Finding;
 use crate::lint;
+use crate::rules::Finding;
 use crate::syntax::edit::{self, Splice};
 
 pub struct Draft<'a> {

@@ -18,7 +18,7 @@ pub use vet::Refusal;
 
 use crate::base::text::Text;
 use crate::document::Document;
-use crate::finding::Finding;
+use crate::rules::Finding;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Fix, Grade};
 

@@ -12,9 +12,8 @@ use crate::base::Severity;
 use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::conversation::transcript::Harm;
 use crate::document::{Body, Document, Format};
-use crate::finding::Finding;
-use crate::rules::Rule;
 use crate::rules::syntax::INVALID_JSON;
+use crate::rules::{Finding, Rule};
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Drops, Fix, Grade};
 

@@ -12,8 +12,8 @@ use super::buffer::Buffer;
 use super::capabilities::Abilities;
 use super::diagnostics;
 use crate::base::text::Span;
-use crate::finding::Finding;
 use crate::fix::{self, Fixed, Fixer};
+use crate::rules::Finding;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::Grade;
 

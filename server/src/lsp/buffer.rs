@@ -9,9 +9,9 @@ use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
 use crate::base::text::{Span, Text, WORTH_THREADS};
 use crate::document::{Document, Format};
-use crate::finding::Finding;
 use crate::lint::Outcome;
 use crate::model::options::Options;
+use crate::rules::Finding;
 use crate::syntax::edit;
 
 pub type Lint = fn(&Document, Text) -> Outcome;

@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::{
 
 use super::buffer::Buffer;
 use crate::base::Severity;
-use crate::finding::Finding;
+use crate::rules::Finding;
 use crate::rules::syntax::LIMIT_EXCEEDED;
 
 const MOST_SHOWN: usize = 1000;

@@ -2,10 +2,10 @@
 
 use super::{Content, Forms, Mark, Word};
 use crate::base::text::Span;
-use crate::finding::Finding;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
 use crate::model::options::{ApiVersion, Endpoint, Options};
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

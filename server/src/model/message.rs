@@ -2,9 +2,9 @@
 
 use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
 use crate::base::text::Span;
-use crate::finding::Finding;
 use crate::knowledge::blocks::{self, BlockKind, Role};
 use crate::knowledge::{mistakes, models};
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 bitflags::bitflags! {

@@ -15,10 +15,10 @@ pub use yaml::to_json as yaml_to_json;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::document::Document;
-use crate::finding::Finding;
 use crate::lint::lint;
 use crate::model::exchange::{self, Exchange};
 use crate::model::options::Options;
+use crate::rules::Finding;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::syntax::json::{Node, Tree};
 

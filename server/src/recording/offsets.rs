@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::base::text::Span;
-use crate::finding::Finding;
+use crate::rules::Finding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quoting {

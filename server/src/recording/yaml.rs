@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::offsets::{Quoting, Stretch};
 use crate::base::display::inert;
 use crate::base::text::{MAX_FILE_BYTES, Span};
-use crate::finding::Finding;
+use crate::rules::Finding;
 use crate::rules::syntax::{INVALID_JSON, LIMIT_EXCEEDED, too_deep};
 use crate::syntax::json::{self, MAX_DEPTH};
 

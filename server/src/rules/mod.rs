@@ -5,6 +5,7 @@
 
 pub mod calls;
 mod example;
+mod finding;
 pub mod mcp;
 pub(crate) mod messages;
 pub mod request;
@@ -15,11 +16,11 @@ pub(crate) mod tools;
 pub mod transcripts;
 
 pub use example::Example;
+pub use finding::{Finding, When, regrade};
 pub use rule::Rule;
 use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
-use crate::finding::Finding;
 use crate::model::options::Options;
 use crate::model::{Head, Message};
 use crate::syntax::json::Node;

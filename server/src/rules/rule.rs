@@ -3,7 +3,7 @@
 use super::example::Example;
 use crate::base::Severity;
 use crate::base::text::Span;
-use crate::finding::{Finding, When};
+use crate::rules::{Finding, When};
 
 pub const REJECTED: &str = "The API rejects this.";
 

@@ -6,8 +6,8 @@ use super::calls::responses::paused_with_call;
 use super::{Example, rules};
 use crate::base::text::Span;
 use crate::document::{Body, Document};
-use crate::finding::Finding;
 use crate::model::{EventKind, Traits};
+use crate::rules::Finding;
 use crate::syntax::json::Tree;
 
 rules! {

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::conversation::Conversation;
-use crate::finding::Finding;
 use crate::knowledge::tools::WAIT_TYPE;
 use crate::model::{Flags, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

@@ -7,11 +7,10 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
-use crate::finding::Finding;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::model::{Flags, Traits, Word};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
 

@@ -11,7 +11,7 @@ mod toolsets;
 
 use super::Rule;
 use crate::conversation::Conversation;
-use crate::finding::Finding;
+use crate::rules::Finding;
 
 pub use asynchronous::inspect_result;
 pub use roles::BLOCK_IN_WRONG_ROLE;

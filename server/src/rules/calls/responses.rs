@@ -3,10 +3,9 @@
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::Span;
-use crate::finding::Finding;
 use crate::model::options::Options;
 use crate::model::{Message, Traits};
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -3,10 +3,9 @@
 use super::server_calls;
 use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
-use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{Flags, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 

@@ -6,11 +6,10 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
-use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
 use crate::model::{Flags, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 

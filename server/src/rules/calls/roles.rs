@@ -6,11 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::conversation::pairing::{Call, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
-use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::model::{Flags, Traits};
 use crate::rules::syntax::NOT_CHECKED;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 

@@ -1,10 +1,9 @@
 //! Results that must fit the way their call was made.
 
 use crate::conversation::{Conversation, Located};
-use crate::finding::Finding;
 use crate::knowledge::blocks::BlockKind;
 use crate::model::{Flags, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 

@@ -1,9 +1,8 @@
 //! Domains in Claude Code's settings. Wildcards are legal here, unlike in the API's filters.
 
 use crate::base::Severity;
-use crate::finding::Finding;
 use crate::rules::tools::domains::split_address;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

@@ -2,10 +2,9 @@
 
 use super::launch::{plain_words, split_command};
 use crate::base::Severity;
-use crate::finding::Finding;
 use crate::knowledge::clients::Habits;
 use crate::model::config::Server;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Kind, Node, Tree, literal};

@@ -2,11 +2,10 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::finding::Finding;
 use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
 use crate::model::config::Server;
 use crate::rules::tools::domains::split_address;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

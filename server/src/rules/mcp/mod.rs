@@ -11,10 +11,10 @@ pub mod timeouts;
 pub mod variables;
 
 use super::Rule;
-use crate::finding::Finding;
 use crate::knowledge::clients::Quirks;
 use crate::model::config::Config;
 use crate::model::options::Options;
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[

@@ -3,8 +3,7 @@
 use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
-use crate::finding::Finding;
-use crate::rules::{Example, rules, syntax};
+use crate::rules::{Example, Finding, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Kind, Node};

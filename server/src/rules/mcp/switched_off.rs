@@ -2,10 +2,10 @@
 
 use super::files;
 use crate::base::Severity;
-use crate::finding::{Finding, regrade};
 use crate::knowledge::clients::{Client, Habits};
 use crate::knowledge::fields;
 use crate::model::config::Config;
+use crate::rules::{Finding, regrade};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;
 

@@ -3,9 +3,8 @@
 use super::field_types::unquote;
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::finding::Finding;
 use crate::knowledge::near_miss;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Kind, Node};

@@ -2,10 +2,9 @@
 
 use super::field_types::unquote;
 use crate::base::Severity;
-use crate::finding::Finding;
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
 use crate::model::config::Server;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Kind, Node};

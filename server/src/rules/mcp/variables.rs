@@ -3,12 +3,11 @@
 use crate::base::display::quote;
 use crate::base::secrets;
 use crate::base::text::Span;
-use crate::finding::Finding;
 use crate::knowledge::clients::{Forms, Habits, Quirks};
 use crate::knowledge::near_miss;
 use crate::model::config::{Config, Server};
 use crate::rules::tools::names::respell_name;
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

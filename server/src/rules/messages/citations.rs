@@ -1,10 +1,9 @@
 //! Citations, which are on for everything or for nothing.
 
 use crate::conversation::Conversation;
-use crate::finding::{Finding, When};
 use crate::knowledge::tools::WEB_SEARCH;
 use crate::model::{Head, Mark, MarkKind};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
-use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::model::{Block, Flags, Form, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

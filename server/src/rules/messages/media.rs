@@ -3,10 +3,9 @@
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::base::text::Span;
-use crate::finding::{Finding, When};
 use crate::knowledge::blocks::Role;
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

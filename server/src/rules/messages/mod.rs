@@ -12,10 +12,10 @@ pub mod thinking_blocks;
 use super::request::{caching, fields};
 use super::{Rule, Setting, calls};
 use crate::conversation::Conversation;
-use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::options::Options;
 use crate::model::{Block, Flags, Form, Message};
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[

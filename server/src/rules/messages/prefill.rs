@@ -2,10 +2,9 @@
 
 use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
-use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{Flags, Head, Thinking, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Tree, literal};

@@ -1,9 +1,8 @@
 //! What a result may hold.
 
-use crate::finding::Finding;
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
 use crate::model::{Block, Flags, Form};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

@@ -2,13 +2,12 @@
 
 use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::model::{Block, Form, Message, Traits};
 use crate::rules::request::fields;
-use crate::rules::{Example, REJECTED, Setting, rules, syntax};
+use crate::rules::{Example, Finding, REJECTED, Setting, When, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Node, Tree};

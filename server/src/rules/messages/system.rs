@@ -2,11 +2,10 @@
 
 use crate::base::Severity;
 use crate::conversation::{Conversation, Entry};
-use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::models::SystemRole;
 use crate::model::{Block, Flags, Head, Message, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

@@ -1,10 +1,9 @@
 //! Thinking blocks in the history.
 
 use crate::conversation::{Conversation, Turn};
-use crate::finding::Finding;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{Flags, Thinking, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::fix::Grade;
 
 rules! {

@@ -1,11 +1,10 @@
 //! Cache markers.
 
 use crate::conversation::Conversation;
-use crate::finding::{Finding, When};
 use crate::knowledge::fields::CACHE_TTLS;
 use crate::knowledge::near_miss;
 use crate::model::{Head, HeadKind, Mark, MarkKind, Message, Traits};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

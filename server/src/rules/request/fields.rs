@@ -3,14 +3,13 @@
 use super::conversions;
 use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::finding::{Finding, When};
 use crate::knowledge::blocks::{self, BlockType, Role};
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::mistakes::{self, Mistakes, Remedy};
 use crate::knowledge::{near_miss, tools};
 use crate::model::{Block, Form, Head, HeadKind, Message, Traits};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::Node;

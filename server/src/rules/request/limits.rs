@@ -1,10 +1,9 @@
 //! How much a request may ask for, and how large it may be.
 
 use crate::conversation::Conversation;
-use crate::finding::Finding;
 use crate::model::{Head, Thinking};
 use crate::rules::mcp::field_types::unquote;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Kind, Node};

@@ -10,8 +10,8 @@ mod thinking;
 
 use super::Rule;
 use crate::conversation::Conversation;
-use crate::finding::Finding;
 use crate::model::Head;
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] =

@@ -1,10 +1,9 @@
 //! `temperature`, `top_p` and `top_k`. Each gets the first of these faults that it has.
 
-use crate::finding::Finding;
 use crate::knowledge::models;
 use crate::model::options::ApiVersion;
 use crate::model::{Head, Thinking};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -2,12 +2,11 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::finding::Finding;
 use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
 use crate::knowledge::models::{EFFORTS, Model};
 use crate::knowledge::near_miss;
 use crate::model::Head;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -5,10 +5,9 @@ use std::net::IpAddr;
 use rustc_hash::FxHashSet;
 
 use super::domains::split_address;
-use crate::finding::Finding;
 use crate::knowledge::tools;
 use crate::model::Head;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

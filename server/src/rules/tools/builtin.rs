@@ -3,12 +3,11 @@
 use super::names;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::finding::Finding;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::{self, BUILTINS};
 use crate::model::Head;
 use crate::rules::request::{conversions, fields};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

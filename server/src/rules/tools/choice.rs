@@ -2,11 +2,10 @@
 
 use super::names::respell_name;
 use crate::base::display::{alternatives, quote};
-use crate::finding::{Finding, When};
 use crate::knowledge::fields::{PARALLEL_FLAG, TOOL_CHOICES};
 use crate::knowledge::near_miss;
 use crate::model::{Head, Thinking};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

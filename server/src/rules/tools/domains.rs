@@ -3,11 +3,10 @@
 use super::agents;
 use crate::base::display::{inert, quote};
 use crate::base::{Severity, secrets};
-use crate::finding::Finding;
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
 use crate::model::options::{Options, Organization};
 use crate::model::{Head, HeadKind};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

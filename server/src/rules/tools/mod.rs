@@ -12,9 +12,9 @@ mod strict;
 mod web_tools;
 
 use super::Rule;
-use crate::finding::Finding;
 use crate::model::options::Options;
 use crate::model::{Head, HeadKind};
+use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[

@@ -1,7 +1,6 @@
-use crate::finding::Finding;
 use crate::knowledge::fields::PARALLEL_FLAG;
 use crate::model::Head;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -2,10 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::finding::Finding;
 use crate::knowledge::models::{self, StrictLimits};
 use crate::model::Head;
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

@@ -2,11 +2,10 @@
 
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::finding::Finding;
 use crate::knowledge::tools;
 use crate::model::options::Options;
 use crate::model::{Head, Tool};
-use crate::rules::{Example, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;

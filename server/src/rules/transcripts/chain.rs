@@ -4,10 +4,9 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
-use crate::finding::Finding;
 use crate::knowledge::blocks::Role;
 use crate::model::{LineFlags, Traits};
-use crate::rules::{Example, rules};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 

@@ -3,12 +3,11 @@
 use crate::base::Severity;
 use crate::conversation::transcript::Transcript;
 use crate::conversation::{Conversation, Origin};
-use crate::finding::Finding;
 use crate::knowledge::models;
 use crate::knowledge::resume::{self, Effect, Version};
 use crate::model::LineFlags;
 use crate::rules::calls::responses;
-use crate::rules::{self, Example, rules, syntax};
+use crate::rules::{self, Example, Finding, rules, syntax};
 
 const FIXED_IN: Version = Version(2, 1, 156);
 const AFFECTED_MODELS: [&str; 2] = ["claude-opus-4-7", "claude-opus-4-8"];

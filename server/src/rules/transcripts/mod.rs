@@ -6,7 +6,7 @@ pub mod torn;
 
 use crate::conversation::Conversation;
 use crate::conversation::transcript::Transcript;
-use crate::finding::Finding;
+use crate::rules::Finding;
 
 pub fn check<'a>(live: &Conversation<'a>, transcript: &Transcript<'a>, found: &mut Vec<Finding>) {
     let toll = chain::Toll::new(live, transcript);
