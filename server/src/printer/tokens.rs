@@ -3,8 +3,9 @@
 use super::elisions::Elisions;
 use super::harmless::{self, Zone};
 use crate::base::text::Span;
-use crate::recording::{self, Quoting, Stretch};
+use crate::recording;
 use crate::syntax::json::{Kind, Node, Tree};
+use crate::syntax::offsets::{Quoting, Stretch, carrier};
 
 struct Walk<'t> {
     elisions: Elisions<'t>,
@@ -60,6 +61,6 @@ fn elide_body(body: Node) -> Vec<Span> {
     let from = (Span::from(0..tree.text().len()), Quoting::None);
     let whole = Stretch { from, to: (body.span(), Quoting::Double) };
     let elided = elide(tree.text(), &tree, zone, &|_| false);
-    let carry = recording::carrier(elided.iter().copied(), &[whole], tree.text(), body.tree().text());
+    let carry = carrier(elided.iter().copied(), &[whole], tree.text(), body.tree().text());
     elided.iter().copied().map(carry).collect()
 }

@@ -4,11 +4,12 @@ use super::elisions::Elisions;
 use super::harmless::Zone;
 use super::{holds_any, tokens};
 use crate::base::text::Span;
-use crate::recording::{self, Quoting, Stretch};
 use crate::syntax::json::Tree;
+use crate::syntax::offsets::{Quoting, Stretch, carrier};
+use crate::syntax::yaml;
 
 pub fn elide(yaml: &str, subjects: &[u32]) -> Vec<Span> {
-    let json = recording::yaml_to_json(yaml);
+    let json = yaml::to_json(yaml);
     let held = json.stretches.iter().filter(|stretch| holds_any(stretch.to.0, subjects));
     let subjects: Vec<_> = held.map(|stretch| stretch.from.0.start).collect();
     let zone = if json.failure.is_some() { Zone::BROKEN } else { Zone::empty() };
@@ -30,7 +31,7 @@ pub fn elide(yaml: &str, subjects: &[u32]) -> Vec<Span> {
                 elisions.token(to, [if is_quoted { to.interior() } else { to }]);
             }
             _ => {
-                let carry = recording::carrier(parts.iter().copied(), &[*stretch], &json.text, yaml);
+                let carry = carrier(parts.iter().copied(), &[*stretch], &json.text, yaml);
                 elisions.token(to, parts.iter().copied().map(carry));
             }
         }

@@ -3,14 +3,9 @@
 //! YAML is rewritten as JSON, and each body is then linted as a document of its own. Findings are
 //! carried back out through each layer of quoting.
 
-mod offsets;
-mod yaml;
-
 use std::sync::Arc;
 
-pub use offsets::{Quoting, Stretch, carrier};
 use rayon::prelude::*;
-pub use yaml::to_json as yaml_to_json;
 
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
@@ -21,6 +16,8 @@ use crate::model::options::Options;
 use crate::rules::Finding;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::syntax::json::{Node, Tree};
+use crate::syntax::offsets::{self, Quoting, Stretch};
+use crate::syntax::yaml;
 
 /// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
 pub const EXPECTED: &str = "expected";

@@ -3,3 +3,5 @@
 pub mod edit;
 pub mod fix;
 pub mod json;
+pub mod offsets;
+pub mod yaml;
