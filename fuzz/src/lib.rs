@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use turnlint::document::Document;
 use turnlint::rules::Finding;
-use turnlint::lint::lint;
+use turnlint::analysis::lint::lint;
 use turnlint::model::options::Options;
 use turnlint::settings::Settings;
 use turnlint::base::text::Text;

@@ -3,7 +3,7 @@
 
 use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
 use turnlint::rules::Finding;
-use turnlint::lint::lint;
+use turnlint::analysis::lint::lint;
 use turnlint::lsp::buffer::{Buffer, Encoding};
 use turnlint::base::text::Span;
 

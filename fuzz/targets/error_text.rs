@@ -1,7 +1,7 @@
 //! Any pasted error is explained, at real places in the file.
 #![no_main]
 
-use turnlint::explain::{File, explain};
+use turnlint::analysis::explain::{File, explain};
 use turnlint::base::text::Text;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -2,7 +2,7 @@
 #![no_main]
 
 use turnlint::syntax::fix::Grade;
-use turnlint::fix::{Refusal, fix_all};
+use turnlint::analysis::fix::{Refusal, fix_all};
 use turnlint::base::text::Text;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::analysis::fix::Fixer;
 use turnlint::base::text::Text;
-use turnlint::fix::Fixer;
 use turnlint::syntax::fix::Grade;
 
 use crate::properties::seeds;

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::analysis::printer::Printer;
 use turnlint::base::text::Span;
 use turnlint::document::Document;
-use turnlint::printer::Printer;
 
 use crate::properties::seeds;
 use crate::support::build::*;

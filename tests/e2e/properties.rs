@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
+use turnlint::analysis::lint::lint;
 use turnlint::base::text::{Span, Text};
 use turnlint::document::Document;
-use turnlint::lint::lint;
 use turnlint::rules::Finding;
 use turnlint::syntax::fix::Grade;
 use turnlint::syntax::json::Tree;

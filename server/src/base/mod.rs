@@ -1,6 +1,7 @@
 //! Text, and how to show it. Nothing here knows JSON.
 
 pub mod display;
+pub mod position;
 pub mod secrets;
 mod severity;
 pub mod text;

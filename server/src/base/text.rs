@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use ropey::Rope;
 
+pub const BOM: &str = "\u{feff}";
+
 /// The largest file that is read, so that every offset fits in 32 bits.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 

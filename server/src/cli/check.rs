@@ -8,20 +8,21 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
-use super::diagnostic::{self, Diagnostic, Position};
+use super::diagnostic::{self, Diagnostic};
 use super::file::Source;
 use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
+use crate::analysis::fix::{Fixed, Refused, fix_all};
+use crate::analysis::lint::{self, lint};
+use crate::analysis::printer::unified_diff;
 use crate::base::Severity;
 use crate::base::display::inert;
+use crate::base::position::{Position, positions};
 use crate::base::text::Text;
 use crate::disk::{self, Decoded, Original, backup_note};
 use crate::document::{Document, Format};
-use crate::fix::{Fixed, Refused, fix_all};
-use crate::lint::{self, lint};
 use crate::model::options::Options;
-use crate::printer::unified_diff;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::rules::{self, Finding};
 use crate::settings::Cache;
@@ -332,7 +333,7 @@ fn why_not_ours(document: &Document) -> &'static str {
 }
 
 fn refusal_notes(file: &str, text: &str, refused: &[Refused]) -> Vec<String> {
-    let positions = diagnostic::positions(text, refused.iter().map(|fix| fix.span.start).collect());
+    let positions = positions(text, refused.iter().map(|fix| fix.span.start).collect());
     let note = |Refused { span, title, why }: &Refused| {
         let Position { line, column } = positions[&span.start];
         format!("{}:{line}:{column}: \"{title}\" was not applied, since {why}.", inert(file))

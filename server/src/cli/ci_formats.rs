@@ -3,10 +3,11 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::diagnostic::{Diagnostic, Position};
+use super::diagnostic::Diagnostic;
 use super::report::Report;
 use crate::base::Severity;
 use crate::base::display::inert;
+use crate::base::position::Position;
 use crate::rules;
 
 pub fn github(diagnostic: &Diagnostic) -> String {

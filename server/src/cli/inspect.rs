@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::diagnostic::positions;
 use super::file::Source;
 use super::walk::Input;
-use super::{Status, print, shape};
+use super::{Status, print};
+use crate::analysis::lint::lint;
+use crate::analysis::{explain, shape};
 use crate::base::display::inert;
+use crate::base::position::positions;
 use crate::base::text::Text;
 use crate::disk::Decoded;
 use crate::document::Document;
-use crate::explain;
-use crate::lint::lint;
 use crate::rules::Finding;
 use crate::rules::mcp::repeat_log::Verdict;
 use crate::rules::syntax::syntax_error;

@@ -9,7 +9,6 @@ mod inspect;
 mod manual;
 mod progress;
 mod report;
-mod shape;
 mod walk;
 
 use std::io::{ErrorKind, Write};

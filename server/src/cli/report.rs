@@ -8,10 +8,11 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::diagnostic::{Detail, Diagnostic, Position};
+use super::diagnostic::{Detail, Diagnostic};
 use super::{ci_formats, frame};
 use crate::base::Severity;
 use crate::base::display::{count, inert};
+use crate::base::position::Position;
 use crate::disk::backup_note;
 use crate::syntax::fix::Grade;
 

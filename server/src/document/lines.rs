@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::tiles::{Tiles, read_all};
 use super::unit::{Expected, Unit};
-use crate::base::text::{Span, Text};
+use crate::base::text::{BOM, Span, Text};
 use crate::model::options::{Options, Syntax};
 use crate::syntax::json::{Tree, skim};
 
@@ -78,7 +78,7 @@ fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u3
 
 /// The JSON of a `data:` line at its own offsets. Any other line of an event stream has none.
 pub fn event_data(line: &str) -> String {
-    let field = line.trim_start_matches(skim::BOM);
+    let field = line.trim_start_matches(BOM);
     match field.strip_prefix("data:").filter(|data| data.trim() != "[DONE]") {
         Some(data) => " ".repeat(line.len() - data.len()) + data,
         None if field.starts_with('{') => line.to_owned(),

@@ -21,10 +21,10 @@ pub use locate::{Parsed, Place, Surroundings};
 use tiles::Tiles;
 pub use unit::{Body, Unit};
 
+use crate::analysis::recording;
 use crate::base::text::{Frame, Span, Text};
 use crate::model::Head;
 use crate::model::options::{Options, Syntax};
-use crate::recording;
 use crate::syntax::json::{Problem, SyntaxError, Tree};
 
 /// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::Broken;
-use crate::base::text::Span;
+use crate::analysis::recording;
+use crate::base::text::{BOM, Span};
 use crate::knowledge::clients::Quirks;
 use crate::model::options::{Endpoint, Options};
 use crate::model::{Event, Head, Line, Message, Traits, Word};
-use crate::recording;
 use crate::rules::{self, Finding, Setting};
-use crate::syntax::json::skim::BOM;
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]

@@ -11,8 +11,8 @@ use tower_lsp::lsp_types::{
 use super::buffer::Buffer;
 use super::capabilities::Abilities;
 use super::diagnostics;
+use crate::analysis::fix::{self, Fixed, Fixer};
 use crate::base::text::Span;
-use crate::fix::{self, Fixed, Fixer};
 use crate::rules::Finding;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::Grade;

@@ -16,7 +16,7 @@ use super::diagnostics;
 use super::ignore::ignore_rule;
 use super::locked;
 use super::workspace::{self, Workspace};
-use crate::explain::explain;
+use crate::analysis::explain::explain;
 use crate::{disk, rules};
 use anyhow::{Context, anyhow};
 use serde_json::{Value, json};

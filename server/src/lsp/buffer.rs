@@ -7,9 +7,9 @@ use std::sync::Arc;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
+use crate::analysis::lint::Outcome;
 use crate::base::text::{Span, Text, WORTH_THREADS};
 use crate::document::{Document, Format};
-use crate::lint::Outcome;
 use crate::model::options::Options;
 use crate::rules::Finding;
 use crate::syntax::edit;

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::actions::Target;
+use crate::analysis::explain::{self, Explanation};
+use crate::analysis::ide::links::{self, Links};
+use crate::analysis::ide::{completion, hover, outline};
 use crate::base::text::Span;
-use crate::explain::{self, Explanation};
-use crate::ide::links::{self, Links};
-use crate::ide::{completion, hover, outline};
 
 impl Target<'_> {
     fn links(self, position: Position) -> Option<Links> {

@@ -130,7 +130,7 @@ mod tests {
     fn a_panic_in_a_rule_costs_only_that_lint() {
         let lint: Lint = |document, text| {
             assert!(!text.whole().contains("boom"), "a rule failed");
-            crate::lint::lint(document, text)
+            crate::analysis::lint::lint(document, text)
         };
         let request = |word| {
             format!(

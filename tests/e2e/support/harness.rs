@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use turnlint::analysis::fix::{Fixer, Offer, fix_all};
+use turnlint::analysis::lint::lint;
 use turnlint::base::Severity;
 use turnlint::base::text::Text;
 use turnlint::document::Document;
-use turnlint::fix::{Fixer, Offer, fix_all};
-use turnlint::lint::lint;
 use turnlint::model::options::Options;
 use turnlint::rules::Finding;
 use turnlint::settings::Settings;

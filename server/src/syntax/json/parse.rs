@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use jsonc_parser::tokens::Token;
 
+use super::Node;
 use super::node::{Kind, NONE, Slot};
 use super::tokens::Tokens;
-use super::{Node, skim};
-use crate::base::text::Span;
+use crate::base::text::{BOM, Span};
 
 pub const MAX_DEPTH: usize = 512;
 
@@ -66,7 +66,7 @@ impl<'a> Tree<'a> {
     /// Parses a value that sits inside `depth` containers, which count towards the limit.
     pub fn parse_nested(text: impl Into<Cow<'a, str>>, depth: usize) -> Tree<'a> {
         let text = text.into();
-        let start = if depth == 0 && text.starts_with(skim::BOM) { skim::BOM.len() } else { 0 };
+        let start = if depth == 0 && text.starts_with(BOM) { BOM.len() } else { 0 };
         let mut tokens = Tokens::new(&text, start);
         let tree = Tree { slots: Vec::with_capacity(64), ..Tree::default() };
         let mut builder = Builder { tree, open: NONE, count: 0, depth, expect: Expect::Value, comma: None };

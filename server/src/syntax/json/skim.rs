@@ -5,8 +5,7 @@
 use memchr::{memchr, memchr2, memmem};
 
 use super::Tree;
-
-pub const BOM: &str = "\u{feff}";
+use crate::base::text::BOM;
 
 /// The end of the whitespace and comments at `at`, or `None` if the text ends inside a comment.
 pub fn trivia_end(bytes: &[u8], mut at: usize) -> Option<usize> {

@@ -1,7 +1,6 @@
 //! The stretches of a text that are left out, gathered from its start to its end.
 
-use crate::base::text::Span;
-use crate::syntax::json::skim::BOM;
+use crate::base::text::{BOM, Span};
 
 const PUNCTUATION: [char; 8] = ['{', '}', '[', ']', ',', ':', '"', '\n'];
 /// What JSON has, and what other languages write in its place.

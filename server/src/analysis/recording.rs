@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::analysis::lint::lint;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::document::Document;
-use crate::lint::lint;
 use crate::model::exchange::{self, Exchange};
 use crate::model::options::Options;
 use crate::rules::Finding;

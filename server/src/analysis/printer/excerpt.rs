@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::{ELLIPSIS, Printer};
 use crate::base::display::inert;
-use crate::base::text::Span;
-use crate::syntax::json::skim::BOM;
+use crate::base::text::{BOM, Span};
 
 const CONTEXT_BYTES: usize = 48;
 const MARKED_BYTES: usize = 56;

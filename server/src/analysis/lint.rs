@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::recording;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
@@ -10,7 +11,6 @@ use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::model::options::{ApiVersion, Options};
 use crate::model::{Flags, Traits};
-use crate::recording;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{self, Finding, When, regrade};
 use crate::syntax::fix::{Fix, Grade};

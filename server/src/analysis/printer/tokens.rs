@@ -2,8 +2,8 @@
 
 use super::elisions::Elisions;
 use super::harmless::{self, Zone};
+use crate::analysis::recording;
 use crate::base::text::Span;
-use crate::recording;
 use crate::syntax::json::{Kind, Node, Tree};
 use crate::syntax::offsets::{Quoting, Stretch, carrier};
 

@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 
 use ropey::Rope;
 
+use crate::analysis::lint;
 use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
 use crate::document::{Document, Format};
-use crate::lint;
 use crate::rules::Finding;
 use crate::syntax::edit::{self, Splice};
 

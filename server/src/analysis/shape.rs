@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::diagnostic::positions;
 use crate::base::display::count;
+use crate::base::position::positions;
 use crate::base::secrets;
 use crate::base::text::Text;
 use crate::conversation::{self, Conversation, Located, Origin};
