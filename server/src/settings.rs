@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::base::display::{alternatives, quote};
 use crate::base::{Severity, secrets};
 use crate::disk;
-use crate::knowledge::clients::{self, Client, Dialect, Quirks};
+use crate::knowledge::clients::{self, Client, Dialect, FileBehaviour};
 use crate::model::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};
 
@@ -108,7 +108,7 @@ impl Settings {
         let chosen = self.clients.iter().find(|(globs, _)| globs.is_match(relative));
         options.dialect = Dialect::of_path(&path.to_string_lossy(), chosen.map(|(_, client)| *client));
         if let Some(dialect) =
-            options.dialect.as_mut().filter(|dialect| dialect.has(Quirks::NEEDS_SERVERS_KEY))
+            options.dialect.as_mut().filter(|dialect| dialect.has(FileBehaviour::NEEDS_SERVERS_KEY))
             && path.with_file_name(".claude-plugin").join("plugin.json").is_file()
         {
             dialect.file = &clients::PLUGIN_FILE;

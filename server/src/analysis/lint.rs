@@ -10,7 +10,7 @@ use crate::document::{Body, Document, Format};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::model::options::{ApiVersion, Options};
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{self, Finding, When, regrade};
 use crate::syntax::fix::{Fix, Grade};
@@ -130,7 +130,7 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
             head.faults.iter().filter(applies).map(|fault| fault.relocated(|span| frame.to_document(span))),
         );
     }
-    for (_, entry) in conversation.entries_with(Traits::FAULTS) {
+    for (_, entry) in conversation.entries_with(MessageFacts::FAULTS) {
         let faults = entry.message.faults.iter().filter(applies);
         found.extend(faults.map(|fault| fault.relocated(|span| span.shifted(entry.base))));
     }
@@ -160,9 +160,11 @@ fn excuse_newer_models(conversation: &Conversation, found: &mut Vec<Finding>) {
 
 /// The API ignores what comes before an unsigned compaction, and whether it still validates it is not known.
 fn excuse_compacted(conversation: &Conversation, found: &mut [Finding]) {
-    let mut compactions =
-        conversation.entries_with(Traits::COMPACTION).flat_map(|(entry, _)| conversation.blocks_of(entry));
-    let Some(last) = compactions.rfind(|block| block.type_name() == "compaction" && !block.is(Flags::SIGNED))
+    let mut compactions = conversation
+        .entries_with(MessageFacts::COMPACTION)
+        .flat_map(|(entry, _)| conversation.blocks_of(entry));
+    let Some(last) =
+        compactions.rfind(|block| block.type_name() == "compaction" && !block.is(BlockFacts::SIGNED))
     else {
         return;
     };
@@ -198,10 +200,12 @@ fn protect_signatures(conversation: &Conversation, found: &mut [Finding]) {
     if found.is_empty() || !conversation.model().is_some_and(|model| model.binds_signatures) {
         return;
     }
-    let Some((last, _)) = conversation.entries_with(Traits::SIGNED_THINKING).next_back() else { return };
+    let Some((last, _)) = conversation.entries_with(MessageFacts::SIGNED_THINKING).next_back() else {
+        return;
+    };
     let signed = conversation
         .blocks_of(last)
-        .rfind(|block| block.kind == BlockKind::Thinking && block.is(Flags::SIGNED));
+        .rfind(|block| block.kind == BlockKind::Thinking && block.is(BlockFacts::SIGNED));
     let Some(signed) = signed else { return };
     let history = Span::new(conversation.entries[0].base, signed.span().end);
     let in_head =

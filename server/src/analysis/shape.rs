@@ -12,7 +12,7 @@ use crate::base::text::Text;
 use crate::conversation::{self, Conversation, Located, Origin};
 use crate::document::{Document, Format};
 use crate::knowledge::{fields, models};
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::Finding;
 use crate::rules::transcripts::effects::last_pairing_error;
 
@@ -137,8 +137,8 @@ fn describe_turns(
                 .blocks_of(index)
                 .map(|block| describe_block(conversation, block, aliases))
                 .collect();
-            let content = match entry.message.traits {
-                traits if traits.contains(Traits::GAP) => "(does not parse)".to_owned(),
+            let content = match entry.message.facts {
+                facts if facts.contains(MessageFacts::GAP) => "(does not parse)".to_owned(),
                 _ if blocks.is_empty() => "(no blocks)".to_owned(),
                 _ => blocks.join(", "),
             };
@@ -164,9 +164,11 @@ fn describe_block(
             id.unwrap_or_else(|| format!("(withheld id {})", aliases.entry(block.id.hash).or_insert(next)))
         );
     }
-    for (flag, note) in
-        [(Flags::FAILED, " (failed)"), (Flags::RUNNING, " (running)"), (Flags::SIGNED, " (signed)")]
-    {
+    for (flag, note) in [
+        (BlockFacts::FAILED, " (failed)"),
+        (BlockFacts::RUNNING, " (running)"),
+        (BlockFacts::SIGNED, " (signed)"),
+    ] {
         words += if block.is(flag) { note } else { "" };
     }
     words

@@ -6,7 +6,7 @@ use super::pairing::{Answer, Call};
 use super::{Conversation, Located};
 use crate::base::text::Span;
 use crate::knowledge::blocks::BlockKind;
-use crate::model::Word;
+use crate::model::HashedStr;
 
 #[derive(Default)]
 struct Namesakes<'c, 'a> {
@@ -59,7 +59,8 @@ impl Conversation<'_> {
     }
 
     fn count_distinct<'b>(&self, blocks: impl Iterator<Item = Located<'b>>) -> usize {
-        let essence = |block: Located| (block.name.hash, Word::hash(&self.text.slice(block.content_span())));
+        let essence =
+            |block: Located| (block.name.hash, HashedStr::hash(&self.text.slice(block.content_span())));
         blocks.map(essence).collect::<FxHashSet<_>>().len()
     }
 }

@@ -17,7 +17,7 @@ use crate::base::text::{Frame, Span, Text};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
 use crate::model::options::Options;
-use crate::model::{Block, Flags, Head, HeadKind, Mark, Message, Traits, Word};
+use crate::model::{Block, BlockFacts, HashedStr, Head, HeadKind, Mark, Message, MessageFacts};
 use crate::syntax::json::Tree;
 use transcript::Transcript;
 
@@ -33,8 +33,8 @@ pub struct Conversation<'a> {
     pub starts_midway: bool,
     pub entries: Vec<Entry<'a>>,
     pub turns: Vec<Turn>,
-    /// The traits of all its messages together.
-    pub traits: Traits,
+    /// The facts of all its messages together.
+    pub facts: MessageFacts,
     pairing: OnceCell<Pairing<'a>>,
 }
 
@@ -64,7 +64,7 @@ pub struct Entry<'a> {
 #[derive(Clone)]
 pub struct Turn {
     pub role: Role,
-    pub traits: Traits,
+    pub facts: MessageFacts,
     pub entries: Range<u32>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Conversation<'a> {
             starts_midway: false,
             entries: Vec::with_capacity(capacity),
             turns: Vec::with_capacity(capacity),
-            traits: Traits::empty(),
+            facts: MessageFacts::empty(),
             pairing: OnceCell::new(),
         }
     }
@@ -109,16 +109,14 @@ impl<'a> Conversation<'a> {
         match self.turns.last_mut().filter(|_| joins) {
             Some(turn) => {
                 turn.entries.end += 1;
-                turn.traits |= message.traits;
+                turn.facts |= message.facts;
             }
-            None => self.turns.push(Turn {
-                role: message.role,
-                traits: message.traits,
-                entries: index..index + 1,
-            }),
+            None => {
+                self.turns.push(Turn { role: message.role, facts: message.facts, entries: index..index + 1 })
+            }
         }
         self.entries.push(Entry { message, base, turn: self.turns.len() as u32 - 1 });
-        self.traits |= message.traits;
+        self.facts |= message.facts;
     }
 
     /// Marks the turns on both sides of each offset as ones that may have lost a line.
@@ -132,7 +130,7 @@ impl<'a> Conversation<'a> {
         for offset in offsets {
             let at = by_offset.partition_point(|&(base, _)| base < offset);
             for &(_, turn) in by_offset.iter().take(at + 1).skip(at.saturating_sub(1)) {
-                self.turns[turn].traits |= Traits::OPAQUE;
+                self.turns[turn].facts |= MessageFacts::OPAQUE;
             }
         }
     }
@@ -149,7 +147,7 @@ impl<'a> Conversation<'a> {
     /// Whether it is an application's own record of a conversation, from which that builds its requests.
     pub fn is_store(&self) -> bool {
         let has_own_keys =
-            self.head.is_some_and(|head| head.is_store) || self.traits.contains(Traits::BOOKKEEPING);
+            self.head.is_some_and(|head| head.is_store) || self.facts.contains(MessageFacts::BOOKKEEPING);
         has_own_keys && self.origin == Origin::Messages && self.request().is_none()
     }
 
@@ -161,7 +159,7 @@ impl<'a> Conversation<'a> {
     /// Whether it is a request whose head has every tool, with none on the server or defined in the history.
     pub fn shows_all_tools(&self) -> bool {
         self.request().is_some_and(|head| !head.continues_thread)
-            && !self.traits.contains(Traits::DEFINES_TOOLS)
+            && !self.facts.contains(MessageFacts::DEFINES_TOOLS)
     }
 
     /// The marks of all its messages, in document offsets.
@@ -169,7 +167,7 @@ impl<'a> Conversation<'a> {
         let of_entry = |(_, entry): (u32, Entry<'a>)| {
             entry.message.marks.iter().map(move |mark| mark.relocated(|span| span.shifted(entry.base)))
         };
-        self.entries_with(Traits::MARKS).flat_map(of_entry)
+        self.entries_with(MessageFacts::MARKS).flat_map(of_entry)
     }
 
     /// Whether Claude Code merged it from lines, moving the results of each ahead of the others' text.
@@ -213,11 +211,11 @@ impl<'a> Conversation<'a> {
         self.turns[turn].entries.clone().flat_map(|entry| self.blocks_of(entry))
     }
 
-    /// The messages that have any of these traits, by index.
-    pub fn entries_with(&self, traits: Traits) -> impl DoubleEndedIterator<Item = (u32, Entry<'a>)> {
-        let entries = if self.traits.intersects(traits) { &self.entries[..] } else { &[] };
+    /// The messages that have any of these facts, by index.
+    pub fn entries_with(&self, facts: MessageFacts) -> impl DoubleEndedIterator<Item = (u32, Entry<'a>)> {
+        let entries = if self.facts.intersects(facts) { &self.entries[..] } else { &[] };
         let numbered = entries.iter().enumerate().map(|(index, entry)| (index as u32, *entry));
-        numbered.filter(move |(_, entry)| entry.message.traits.intersects(traits))
+        numbered.filter(move |(_, entry)| entry.message.facts.intersects(facts))
     }
 
     /// The turn that follows, passing over system messages, which have rules of their own.
@@ -232,7 +230,7 @@ impl<'a> Conversation<'a> {
     /// Whether a turn, or a neighbour that may be part of it, could hold calls or results that cannot be read.
     pub fn is_unreadable(&self, turn: usize) -> bool {
         let neighbours = [self.turn_before(turn), self.turn_after(turn)];
-        self.turns[turn].traits.contains(Traits::OPAQUE)
+        self.turns[turn].facts.contains(MessageFacts::OPAQUE)
             || neighbours.into_iter().flatten().any(|neighbour| self.turns[neighbour].role == Role::Unknown)
     }
 
@@ -283,12 +281,12 @@ impl Located<'_> {
         self.block.content.span.shifted(self.base)
     }
 
-    pub fn place(self, word: Word) -> Span {
+    pub fn place(self, word: HashedStr) -> Span {
         word.span.shifted(self.base)
     }
 
-    pub fn is(self, flags: Flags) -> bool {
-        self.block.flags.intersects(flags)
+    pub fn is(self, facts: BlockFacts) -> bool {
+        self.block.facts.intersects(facts)
     }
 }
 

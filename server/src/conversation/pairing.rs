@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 
 #[derive(Default)]
 pub struct Pairing<'a> {
@@ -37,15 +37,15 @@ pub enum Verdict {
     /// The first result of its call, in the right turn.
     Answers,
     /// The same, but other content comes before it.
-    Displaced,
+    AfterContent,
     /// A further result of a call that is running.
     FollowsUp,
     /// The first result of its call, in the wrong turn.
-    Strayed,
+    WrongTurn,
     /// Its call already has a final result.
     Repeats,
     /// A client's result for a call that the server runs.
-    Usurps,
+    AnswersServerCall,
     /// No call has its id.
     Orphan,
 }
@@ -76,7 +76,7 @@ impl<'a> Pairing<'a> {
         let is_merged = conversation.is_merged();
         let mut previous = None;
         for (index, turn) in conversation.turns.iter().enumerate() {
-            if turn.traits.intersects(Traits::CALL | Traits::RESULT | Traits::SERVER) {
+            if turn.facts.intersects(MessageFacts::CALL | MessageFacts::RESULT | MessageFacts::SERVER) {
                 let (mut after_content, mut entry) = (false, turn.entries.start);
                 for block in conversation.blocks(index) {
                     after_content &= std::mem::replace(&mut entry, block.entry) == block.entry || !is_merged;
@@ -89,7 +89,7 @@ impl<'a> Pairing<'a> {
                         }
                         _ => {}
                     }
-                    after_content |= block.is_content() && !block.is(Flags::MISPLACED);
+                    after_content |= block.is_content() && !block.is(BlockFacts::MISPLACED);
                 }
             }
             if turn.role != Role::System {
@@ -147,18 +147,18 @@ impl<'a> Matcher<'a> {
         }
         let call = &mut calls[namesakes.current as usize];
         let verdict = match (block.kind, call.block.kind) {
-            (BlockKind::Result, BlockKind::ServerCall) => Verdict::Usurps,
+            (BlockKind::Result, BlockKind::ServerCall) => Verdict::AnswersServerCall,
             (BlockKind::ServerResult, BlockKind::Call) => Verdict::Orphan,
             _ if call.is_running => Verdict::FollowsUp,
             _ if call.answer.is_some() => Verdict::Repeats,
             (BlockKind::ServerResult, _) => Verdict::Answers,
-            _ if Some(call.turn) != previous_turn => Verdict::Strayed,
-            _ if after_content => Verdict::Displaced,
+            _ if Some(call.turn) != previous_turn => Verdict::WrongTurn,
+            _ if after_content => Verdict::AfterContent,
             _ => Verdict::Answers,
         };
-        if !matches!(verdict, Verdict::Usurps | Verdict::Orphan | Verdict::Repeats) {
+        if !matches!(verdict, Verdict::AnswersServerCall | Verdict::Orphan | Verdict::Repeats) {
             call.answer.get_or_insert(index);
-            call.is_running = block.is(Flags::RUNNING);
+            call.is_running = block.is(BlockFacts::RUNNING);
         }
         let call = Some(namesakes.current).filter(|_| verdict != Verdict::Orphan);
         answers.push(Answer { block, turn, call, verdict });
@@ -178,7 +178,7 @@ impl<'a> Matcher<'a> {
                 && (answer.block.kind == BlockKind::Result) == (call.block.kind == BlockKind::Call)
             {
                 call.answer = Some(index);
-                (answer.call, answer.verdict) = (Some(namesakes.current), Verdict::Strayed);
+                (answer.call, answer.verdict) = (Some(namesakes.current), Verdict::WrongTurn);
             }
         }
     }

@@ -4,7 +4,7 @@ use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
 use crate::base::text::{Frame, Span, Text};
 use crate::document::{Body, Document, Format};
-use crate::model::{EventKind, Forms};
+use crate::model::{EventKind, VendorEvidence};
 
 /// Visits them one at a time, since a log can hold very many.
 pub fn for_each<'a>(document: &'a Document, text: Text<'a>, visit: impl FnMut(&Conversation)) {
@@ -74,14 +74,14 @@ fn for_each_record(document: &Document, text: Text, span: Span, mut visit: impl 
     let has_history = document
         .units()
         .any(|(_, unit)| matches!(&unit.body, Body::Message(message) if !message.is_response()));
-    let (mut history, mut forms) = (start(Origin::Messages, 0), Forms::empty());
+    let (mut history, mut evidence) = (start(Origin::Messages, 0), VendorEvidence::empty());
     for (base, unit) in document.units_in(if has_history { text.span() } else { span }) {
         match (&unit.body, unit.message()) {
             (Body::Request(request), _) => {
-                if !history.entries.is_empty() && forms.are_ours() {
+                if !history.entries.is_empty() && evidence.is_ours() {
                     visit(&history);
                 }
-                (history, forms) = (start(Origin::Messages, 0), request.head.forms);
+                (history, evidence) = (start(Origin::Messages, 0), request.head.evidence);
                 history.starts_midway = !request.messages.is_empty();
                 let mut conversation = start(Origin::Messages, request.messages.len());
                 conversation.set_head(&request.head, Some(Frame::at(base)));
@@ -90,7 +90,7 @@ fn for_each_record(document: &Document, text: Text, span: Span, mut visit: impl 
             }
             (_, Some(message)) if has_history => {
                 history.push(message, base);
-                forms |= message.forms;
+                evidence |= message.evidence;
             }
             (Body::Message(response), _) if unit.body.is_ours() => {
                 let mut conversation = start(Origin::Response, 1);
@@ -100,7 +100,7 @@ fn for_each_record(document: &Document, text: Text, span: Span, mut visit: impl 
             _ => {}
         }
     }
-    if !history.entries.is_empty() && forms.are_ours() {
+    if !history.entries.is_empty() && evidence.is_ours() {
         visit(&history);
     }
 }

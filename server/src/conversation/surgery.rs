@@ -5,7 +5,7 @@ use super::transcript::{RowId, Transcript};
 use super::{Conversation, Entry, Located};
 use crate::base::text::Span;
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{Block, Flags, Form, Traits};
+use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
 use crate::syntax::json::{Node, Tree};
@@ -71,14 +71,14 @@ impl Conversation<'_> {
     pub fn grade_of_moving(&self, blocks: &[Located]) -> Grade {
         let loses_keys = blocks.chunk_by(|a, b| a.entry == b.entry).any(|group| {
             let message = self.entry_of(group[0]).message;
-            group.len() == message.blocks.len() && message.traits.contains(Traits::EXTRA_KEYS)
+            group.len() == message.blocks.len() && message.facts.contains(MessageFacts::EXTRA_KEYS)
         });
         if loses_keys { Grade::Unsafe } else { Grade::Safe }
     }
 
     /// Puts new blocks in front of `block`.
     pub fn insert_before(&self, block: Located, mut pieces: Vec<Piece>) -> Op {
-        if block.is(Flags::BARE) {
+        if block.is(BlockFacts::BARE) {
             pieces.push(block.piece());
             return Op::Replace(block.span(), vec![Piece::Array(pieces)]);
         }
@@ -165,7 +165,8 @@ impl Conversation<'_> {
                 None => vec![Op::Replace(result.span(), content)],
             };
         }
-        let stays = |verdict| matches!(verdict, Verdict::Answers | Verdict::Displaced | Verdict::FollowsUp);
+        let stays =
+            |verdict| matches!(verdict, Verdict::Answers | Verdict::AfterContent | Verdict::FollowsUp);
         let answers = self.pairing().answers_in(self.turn_of(result));
         let mut later = answers.iter().rev().take_while(|answer| answer.block != result);
         match later.find(|answer| stays(answer.verdict)) {
@@ -190,7 +191,7 @@ impl Conversation<'_> {
     /// Whether two calls, or two results, say the same in the same spelling.
     pub fn is_copy(&self, a: Located, b: Located) -> bool {
         let same = |a, b| self.text.slice(a) == self.text.slice(b);
-        (a.name.hash, a.flags) == (b.name.hash, b.flags)
+        (a.name.hash, a.facts) == (b.name.hash, b.facts)
             && a.content.span.len() == b.content.span.len()
             && same(a.content_span(), b.content_span())
     }
@@ -199,7 +200,7 @@ impl Conversation<'_> {
 impl Located<'_> {
     /// This block, ready to stand in another list.
     pub fn piece(self) -> Piece {
-        if self.is(Flags::BARE) {
+        if self.is(BlockFacts::BARE) {
             Piece::text_block(Piece::Copy(self.span()))
         } else {
             Piece::Copy(self.span())
@@ -212,19 +213,23 @@ impl Located<'_> {
             absent if absent.is_empty() => {
                 Op::Append(self.span(), vec![Piece::member("content", Piece::Array(blocks))])
             }
-            content => Op::extend_blocks(content, self.content.form, blocks),
+            content => Op::extend_blocks(content, self.content.kind, blocks),
         }
     }
 }
 
 impl Op {
     /// Adds blocks to a value that is a string or a list of blocks.
-    pub fn extend_blocks(content: Span, form: Form, mut blocks: Vec<Piece>) -> Op {
-        match form {
-            Form::List => return Op::Append(content, blocks),
-            Form::String if content.len() > 2 => blocks.insert(0, Piece::text_block(Piece::Copy(content))),
-            Form::Object | Form::Other => blocks.insert(0, Piece::text_block(Piece::Stringified(content))),
-            Form::String | Form::Absent => {}
+    pub fn extend_blocks(content: Span, kind: ContentKind, mut blocks: Vec<Piece>) -> Op {
+        match kind {
+            ContentKind::List => return Op::Append(content, blocks),
+            ContentKind::String if content.len() > 2 => {
+                blocks.insert(0, Piece::text_block(Piece::Copy(content)))
+            }
+            ContentKind::Object | ContentKind::Other => {
+                blocks.insert(0, Piece::text_block(Piece::Stringified(content)))
+            }
+            ContentKind::String | ContentKind::Absent => {}
         }
         Op::Replace(content, vec![Piece::Array(blocks)])
     }

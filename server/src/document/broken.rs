@@ -9,7 +9,7 @@ use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
 use crate::knowledge::fields;
 use crate::model::options::Options;
-use crate::model::{Forms, Line, Message, Traits, Word};
+use crate::model::{HashedStr, Line, Message, MessageFacts, VendorEvidence};
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
@@ -19,24 +19,24 @@ pub struct Broken {
     /// Whether its path or its text, before or after the error, shows that it is ours.
     pub is_ours: bool,
     /// For a line of a transcript, its parent, if that comes before the error.
-    pub parent: Word,
+    pub parent: HashedStr,
     /// A whole record of a transcript that comes before the error. Claude Code loads it, and skips the rest.
     pub opening: Option<Line>,
 }
 
 /// The evidence that a parser would gather, as far as a key and its value show it by themselves.
-const SIGNS: [(&str, &str, Forms); 11] = [
-    ("model", "Q[^\"']*claude-", Forms::CLAUDE_MODEL),
-    ("model", "Q[^\"']*/", Forms::THEIR_ROUTING),
-    ("anthropic_version", "", Forms::API_VERSION),
-    ("type", "Q(?:tool_use|tool_result|server_tool_use)Q", Forms::OUR_BLOCK),
-    ("input_schema", "", Forms::OUR_TOOL),
-    ("system|stop_sequences|output_config", "", Forms::SHARED_FIELD),
-    ("role", "Q(?:tool|function|developer)Q", Forms::THEIR_ROLE),
-    ("role", "QsystemQ", Forms::SYSTEM_ROLE),
-    ("tool_calls|tool_call_id", "", Forms::THEIR_CALLS),
-    ("type", "QfunctionQ", Forms::THEIR_TOOL),
-    ("inferenceConfig|toolConfig|max_completion_tokens|stream_options", "", Forms::THEIR_FIELD),
+const SIGNS: [(&str, &str, VendorEvidence); 11] = [
+    ("model", "Q[^\"']*claude-", VendorEvidence::CLAUDE_MODEL),
+    ("model", "Q[^\"']*/", VendorEvidence::THEIR_ROUTING),
+    ("anthropic_version", "", VendorEvidence::API_VERSION),
+    ("type", "Q(?:tool_use|tool_result|server_tool_use)Q", VendorEvidence::OUR_BLOCK),
+    ("input_schema", "", VendorEvidence::OUR_TOOL),
+    ("system|stop_sequences|output_config", "", VendorEvidence::SHARED_FIELD),
+    ("role", "Q(?:tool|function|developer)Q", VendorEvidence::THEIR_ROLE),
+    ("role", "QsystemQ", VendorEvidence::SYSTEM_ROLE),
+    ("tool_calls|tool_call_id", "", VendorEvidence::THEIR_CALLS),
+    ("type", "QfunctionQ", VendorEvidence::THEIR_TOOL),
+    ("inferenceConfig|toolConfig|max_completion_tokens|stream_options", "", VendorEvidence::THEIR_FIELD),
 ];
 
 /// A key in either kind of quotes, and how its value starts.
@@ -51,8 +51,8 @@ fn shows_ours(text: &str) -> bool {
         RegexSet::new(signs.chain([member("messages|tools|role", "")])).expect("the patterns are fixed")
     });
     let found = PATTERNS.matches(text);
-    let forms: Forms = found.iter().filter_map(|index| Some(SIGNS.get(index)?.2)).collect();
-    found.matched(SIGNS.len()) && forms.are_ours()
+    let evidence: VendorEvidence = found.iter().filter_map(|index| Some(SIGNS.get(index)?.2)).collect();
+    found.matched(SIGNS.len()) && evidence.is_ours()
 }
 
 /// Whether what was read could be the start of a request, a batch or a message, rather than of something around one.
@@ -90,29 +90,29 @@ fn names_servers(text: &str, options: &Options) -> bool {
 
 impl Broken {
     pub fn new(error: SyntaxError, stand_in: Message) -> Broken {
-        Broken { error, stand_in, is_ours: false, parent: Word::default(), opening: None }
+        Broken { error, stand_in, is_ours: false, parent: HashedStr::default(), opening: None }
     }
 
     pub(super) fn read(tree: &Tree, error: SyntaxError, expected: Expected, options: &Options) -> Broken {
         let root = tree.root();
         let message = root.filter(|root| root.has("role")).map(Message::read);
-        let (role, forms) =
-            message.map_or((Role::Unknown, Forms::empty()), |message| (message.role, message.forms));
-        let mut broken = Broken::new(error, Message::gap(role, Traits::SERVER, forms));
+        let (role, evidence) = message
+            .map_or((Role::Unknown, VendorEvidence::empty()), |message| (message.role, message.evidence));
+        let mut broken = Broken::new(error, Message::gap(role, MessageFacts::SERVER, evidence));
         broken.is_ours = unit::is_config_by_path(expected, options)
             || expected == Expected::File
                 && root.is_none_or(Node::is_string)
                 && starts_as_json(tree.text())
                 && shows_ours(tree.text());
         let Some(root) = root.filter(|_| !broken.is_ours) else { return broken };
-        broken.parent = Word::under(root, "parentUuid").unwrap_or_default();
+        broken.parent = HashedStr::under(root, "parentUuid").unwrap_or_default();
         if expected == Expected::Record && tree.has_whole_root() {
             broken.opening = unit::read_line(root, options);
         }
         let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
         let mut records = root.items().chain(root.list("requests"));
         broken.is_ours = (root.has("max_tokens") || root.members().all(is_request_field))
-            && Forms::of_head(root).are_ours()
+            && VendorEvidence::of_head(root).is_ours()
             || Body::read(root, expected, options).is_ours()
             || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
             || expected == Expected::File && root.is_object() && names_servers(tree.text(), options)

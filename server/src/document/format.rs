@@ -1,7 +1,7 @@
 //! Deciding what a document is from what its units are.
 
 use super::{Body, Document};
-use crate::model::{Forms, LineFlags};
+use crate::model::{LineFacts, VendorEvidence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -20,16 +20,16 @@ pub enum Format {
 impl Format {
     pub(super) fn of(document: &Document) -> Option<Format> {
         let head = document.shell().filter(|shell| shell.holds_messages()).map(|shell| &shell.head);
-        let mut forms = head.map_or(Forms::empty(), |head| head.forms);
+        let mut evidence = head.map_or(VendorEvidence::empty(), |head| head.evidence);
         let (mut has_record, mut has_request, mut has_history) = (false, false, false);
         let mut has_stream = false;
-        let mut lines = LineFlags::empty();
+        let mut lines = LineFacts::empty();
         for (_, unit) in document.units() {
             if let Some(message) = unit.message() {
-                forms |= message.forms;
+                evidence |= message.evidence;
             }
             if let Some(line) = unit.line() {
-                lines |= line.flags;
+                lines |= line.facts;
             }
             match &unit.body {
                 Body::Event(event) => has_stream |= event.shows_stream(),
@@ -41,14 +41,14 @@ impl Format {
             }
         }
         let is_list = document.is_lines() || document.shell().is_some_and(|shell| shell.key.is_none());
-        let is_claude_code = lines.contains(LineFlags::CLAUDE) || !lines.contains(LineFlags::LOOK_ALIKE);
-        if is_claude_code && lines.contains(LineFlags::SHOWS_TRANSCRIPT) {
+        let is_claude_code = lines.contains(LineFacts::CLAUDE) || !lines.contains(LineFacts::LOOK_ALIKE);
+        if is_claude_code && lines.contains(LineFacts::SHOWS_TRANSCRIPT) {
             Some(Format::Transcript)
-        } else if is_claude_code && lines.contains(LineFlags::SHOWS_CAPTURE) {
+        } else if is_claude_code && lines.contains(LineFacts::SHOWS_CAPTURE) {
             Some(Format::Capture)
         } else if has_stream && !has_record {
             Some(Format::Stream)
-        } else if forms.are_ours() && (head.is_some() || is_list && has_history && !has_request) {
+        } else if evidence.is_ours() && (head.is_some() || is_list && has_history && !has_request) {
             Some(Format::Conversation)
         } else {
             has_record.then_some(Format::Records)

@@ -10,7 +10,7 @@ use super::unit::{Body, Expected, Unit};
 use crate::base::text::{Span, Text};
 use crate::knowledge::blocks::Role;
 use crate::model::options::Options;
-use crate::model::{Forms, Head, Message, Traits};
+use crate::model::{Head, Message, MessageFacts, VendorEvidence};
 use crate::rules;
 use crate::syntax::json::{Problem, SyntaxError, Tree, skim};
 
@@ -182,9 +182,9 @@ impl Shell {
         if end < source.len() {
             let mut earlier = run.clone().filter_map(|index| tiles.unit(index).message()).skip(units.len());
             let stand_in = match (earlier.next(), earlier.next()) {
-                (Some(before), None) => Message::gap(before.role, before.traits, before.forms),
-                (None, _) => Message::gap(Role::Unknown, Traits::empty(), Forms::empty()),
-                _ => Message::gap(Role::Unknown, Traits::SERVER, Forms::empty()),
+                (Some(before), None) => Message::gap(before.role, before.facts, before.evidence),
+                (None, _) => Message::gap(Role::Unknown, MessageFacts::empty(), VendorEvidence::empty()),
+                _ => Message::gap(Role::Unknown, MessageFacts::SERVER, VendorEvidence::empty()),
             };
             units.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Broken;
 use crate::analysis::recording;
 use crate::base::text::{BOM, Span};
-use crate::knowledge::clients::Quirks;
+use crate::knowledge::clients::FileBehaviour;
 use crate::model::options::{Endpoint, Options};
-use crate::model::{Event, Head, Line, Message, Traits, Word};
+use crate::model::{Event, HashedStr, Head, Line, Message, MessageFacts};
 use crate::rules::{self, Finding, Setting};
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
@@ -42,7 +42,7 @@ pub enum Body {
 pub struct Request {
     pub head: Head,
     pub messages: Vec<Message>,
-    pub custom_id: Option<Word>,
+    pub custom_id: Option<HashedStr>,
 }
 
 /// What a unit's place in the document says it is.
@@ -139,7 +139,7 @@ impl Body {
         match self {
             Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) => false,
             Body::Broken(broken) => broken.is_ours,
-            Body::Message(message) => message.is_response() && message.forms.are_ours(),
+            Body::Message(message) => message.is_response() && message.evidence.is_ours(),
             Body::Request(_) | Body::Checked(_) | Body::Recording(_) => true,
         }
     }
@@ -160,11 +160,11 @@ impl Request {
             .flat_map(Node::items)
             .map(|item| read_message(item, Setting::Request, options))
             .collect();
-        if !(head.forms | messages.iter().map(|message| message.forms).collect()).are_ours() {
+        if !(head.evidence | messages.iter().map(|message| message.evidence).collect()).is_ours() {
             return None;
         }
         head.faults = rules::inspect_head(body, &head, options);
-        Some(Request { head, messages, custom_id: batched.and_then(|_| Word::under(root, "custom_id")) })
+        Some(Request { head, messages, custom_id: batched.and_then(|_| HashedStr::under(root, "custom_id")) })
     }
 }
 
@@ -175,10 +175,11 @@ pub(super) fn read_line(root: Node, options: &Options) -> Option<Line> {
 fn read_message(node: Node, setting: Setting, options: &Options) -> Message {
     let mut message = Message::read(node);
     message.faults = rules::inspect_message(node, &message, setting, options).into();
-    message.traits.set(Traits::FAULTS, !message.faults.is_empty());
+    message.facts.set(MessageFacts::FAULTS, !message.faults.is_empty());
     message
 }
 
 pub(super) fn is_config_by_path(expected: Expected, options: &Options) -> bool {
-    expected == Expected::File && options.dialect.is_some_and(|dialect| !dialect.has(Quirks::INCIDENTAL))
+    expected == Expected::File
+        && options.dialect.is_some_and(|dialect| !dialect.has(FileBehaviour::INCIDENTAL))
 }

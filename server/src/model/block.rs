@@ -1,6 +1,6 @@
 //! One content block.
 
-use super::Word;
+use super::HashedStr;
 use crate::base::text::Span;
 use crate::knowledge::blocks::{self, BlockKind, BlockType};
 use crate::knowledge::fields;
@@ -8,7 +8,7 @@ use crate::syntax::json::{Kind, Node};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct BlockFacts: u16 {
         const HAS_STATUS = 1 << 0;
         const RUNNING = 1 << 1;
         const SIGNED = 1 << 2;
@@ -31,11 +31,11 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Content {
     pub span: Span,
-    pub form: Form,
+    pub kind: ContentKind,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
+pub enum ContentKind {
     #[default]
     Absent,
     String,
@@ -49,36 +49,36 @@ pub enum Form {
 #[repr(C)]
 pub struct Block {
     pub kind: BlockKind,
-    pub flags: Flags,
+    pub facts: BlockFacts,
     /// `None` for a type that is not in the table.
     pub known: Option<&'static BlockType>,
     /// The id of a call, or of the call that a result answers.
-    pub id: Word,
+    pub id: HashedStr,
     pub span: Span,
     /// The value of `type`, or the whole block if it has none.
     pub tag: Span,
-    pub name: Word,
+    pub name: HashedStr,
     /// The code execution that made this call.
-    pub caller: Word,
-    pub toolset: Word,
+    pub caller: HashedStr,
+    pub toolset: HashedStr,
     pub content: Content,
 }
 
-impl Form {
-    pub fn of(node: Node) -> Form {
+impl ContentKind {
+    pub fn of(node: Node) -> ContentKind {
         match node.kind() {
-            Kind::Null => Form::Absent,
-            Kind::String => Form::String,
-            Kind::Array => Form::List,
-            Kind::Object => Form::Object,
-            _ => Form::Other,
+            Kind::Null => ContentKind::Absent,
+            Kind::String => ContentKind::String,
+            Kind::Array => ContentKind::List,
+            Kind::Object => ContentKind::Object,
+            _ => ContentKind::Other,
         }
     }
 }
 
 impl Content {
     pub fn read(node: Node) -> Content {
-        Content { span: node.span(), form: Form::of(node) }
+        Content { span: node.span(), kind: ContentKind::of(node) }
     }
 }
 
@@ -86,20 +86,20 @@ impl Block {
     fn new(span: Span, known: Option<&'static BlockType>) -> Block {
         Block {
             kind: known.map_or(BlockKind::Other, |known| known.kind),
-            flags: Flags::empty(),
+            facts: BlockFacts::empty(),
             known,
-            id: Word::default(),
+            id: HashedStr::default(),
             span,
             tag: span,
-            name: Word::default(),
-            caller: Word::default(),
-            toolset: Word::default(),
+            name: HashedStr::default(),
+            caller: HashedStr::default(),
+            toolset: HashedStr::default(),
             content: Content::default(),
         }
     }
 
     pub fn bare(text: Node) -> Block {
-        let mut block = Block { flags: Flags::BARE, ..Block::new(text.span(), blocks::find("text")) };
+        let mut block = Block { facts: BlockFacts::BARE, ..Block::new(text.span(), blocks::find("text")) };
         block.note_text(text);
         block
     }
@@ -107,8 +107,8 @@ impl Block {
     fn note_text(&mut self, text: Node) {
         self.content = Content::read(text);
         let words = text.as_str().unwrap_or("not text");
-        self.flags.set(Flags::BLANK, words.trim_start().is_empty());
-        self.flags.set(Flags::ENDS_IN_SPACE, words.ends_with(char::is_whitespace));
+        self.facts.set(BlockFacts::BLANK, words.trim_start().is_empty());
+        self.facts.set(BlockFacts::ENDS_IN_SPACE, words.ends_with(char::is_whitespace));
     }
 
     pub fn read(node: Node) -> Block {
@@ -126,49 +126,52 @@ impl Block {
             match (block.kind, key) {
                 (BlockKind::Call | BlockKind::ServerCall, "id")
                 | (BlockKind::Result | BlockKind::ServerResult, "tool_use_id") => {
-                    block.id = Word::read(value).unwrap_or_default();
+                    block.id = HashedStr::read(value).unwrap_or_default();
                     let is_valid =
                         if name == "server_tool_use" { fields::is_server_id } else { fields::is_identifier };
-                    block.flags.set(Flags::INVALID_ID, value.as_str().is_some_and(|id| !is_valid(id)));
+                    block.facts.set(BlockFacts::INVALID_ID, value.as_str().is_some_and(|id| !is_valid(id)));
                 }
                 (BlockKind::Call | BlockKind::ServerCall, "name") => {
-                    block.name = Word::read(value).unwrap_or_default()
+                    block.name = HashedStr::read(value).unwrap_or_default()
                 }
                 (BlockKind::Call | BlockKind::ServerCall, "caller") => {
-                    block.caller = Word::under(value, "tool_id").unwrap_or_default();
+                    block.caller = HashedStr::under(value, "tool_id").unwrap_or_default();
                 }
                 (BlockKind::Call | BlockKind::ServerCall, "input") => block.content = Content::read(value),
                 (BlockKind::Text, "text") => block.note_text(value),
-                (_, "cache_control") => block.flags |= Flags::MAY_HAVE_MARKS,
+                (_, "cache_control") => block.facts |= BlockFacts::MAY_HAVE_MARKS,
                 (BlockKind::Result, "content") => {
                     block.content = Content::read(value);
-                    block
-                        .flags
-                        .set(Flags::NON_TEXT_CONTENT, value.items().any(|item| item.tag() != Some("text")));
-                    block.flags |= if value.is_array() { Flags::MAY_HAVE_MARKS } else { Flags::empty() };
+                    block.facts.set(
+                        BlockFacts::NON_TEXT_CONTENT,
+                        value.items().any(|item| item.tag() != Some("text")),
+                    );
+                    block.facts |=
+                        if value.is_array() { BlockFacts::MAY_HAVE_MARKS } else { BlockFacts::empty() };
                 }
                 (BlockKind::Call | BlockKind::Result, "toolset_name") => {
-                    block.toolset = Word::read(value).unwrap_or_default()
+                    block.toolset = HashedStr::read(value).unwrap_or_default()
                 }
                 (BlockKind::Result, "is_error") if value.as_bool() == Some(true) => {
-                    block.flags |= Flags::FAILED
+                    block.facts |= BlockFacts::FAILED
                 }
                 (BlockKind::Result, "status") if value.as_str() == Some("failed") => {
-                    block.flags |= Flags::HAS_STATUS | Flags::FAILED
+                    block.facts |= BlockFacts::HAS_STATUS | BlockFacts::FAILED
                 }
                 (BlockKind::ServerResult, "is_error") if value.as_bool() == Some(true) => {
-                    block.flags |= Flags::FAILED
+                    block.facts |= BlockFacts::FAILED
                 }
                 (BlockKind::ServerResult, "content") => {
                     block.content = Content::read(value);
-                    block.flags |= if value.has("error_code") { Flags::FAILED } else { Flags::empty() };
+                    block.facts |=
+                        if value.has("error_code") { BlockFacts::FAILED } else { BlockFacts::empty() };
                 }
                 (BlockKind::Result, "status") => {
-                    block.flags.set(Flags::HAS_STATUS, !value.is_null());
-                    block.flags.set(Flags::RUNNING, value.as_str() == Some("running"));
+                    block.facts.set(BlockFacts::HAS_STATUS, !value.is_null());
+                    block.facts.set(BlockFacts::RUNNING, value.as_str() == Some("running"));
                 }
                 (BlockKind::Thinking, "signature" | "data") | (BlockKind::Other, "signature") => {
-                    block.flags.set(Flags::SIGNED, value.is_string() && !value.is_empty());
+                    block.facts.set(BlockFacts::SIGNED, value.is_string() && !value.is_empty());
                 }
                 _ => {}
             }

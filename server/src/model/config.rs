@@ -1,6 +1,8 @@
 //! An MCP config as its client reads it: where the servers are, and what each entry says.
 
-use crate::knowledge::clients::{Client, Dialect, Habits, PLUGIN_FILE, Quirks, UNKNOWN_CLIENT};
+use crate::knowledge::clients::{
+    Client, Dialect, EntryBehaviour, FileBehaviour, PLUGIN_FILE, UNKNOWN_CLIENT,
+};
 use crate::model::options::Options;
 use crate::syntax::json::Node;
 
@@ -33,24 +35,24 @@ impl<'t> Config<'t> {
         let mut dialect = options
             .dialect
             .or_else(|| root.get("mcpServers").filter(|map| map.is_object()).map(|_| unknown()))?;
-        if dialect.has(Quirks::NEEDS_SERVERS_KEY) && root.raw().contains("${CLAUDE_PLUGIN_ROOT}") {
+        if dialect.has(FileBehaviour::NEEDS_SERVERS_KEY) && root.raw().contains("${CLAUDE_PLUGIN_ROOT}") {
             dialect.file = &PLUGIN_FILE;
         }
         let mut maps: Vec<_> = dialect.file.servers.iter().flat_map(|keys| follow(root, keys)).collect();
         let mut misplaced = None;
         if maps.is_empty() {
-            if dialect.has(Quirks::INCIDENTAL) {
+            if dialect.has(FileBehaviour::INCIDENTAL) {
                 return None;
             }
             let holds_servers = |map: &Node| map.is_object() && map.children().any(looks_like_server);
-            let is_server = |value: Node| match dialect.has(Quirks::HAS_OTHER_SETTINGS) {
+            let is_server = |value: Node| match dialect.has(FileBehaviour::HAS_OTHER_SETTINGS) {
                 true => value.has("command") && value.has("args"),
                 false => looks_like_server(value),
             };
             let is_bare = root.members().all(|(key, value)| key.starts_with('$') || is_server(value))
                 && holds_servers(&root);
             match SERVER_KEYS.iter().filter_map(|keys| root.path(keys)).find(holds_servers) {
-                None if dialect.has(Quirks::BARE_MAP) => maps.push(root),
+                None if dialect.has(FileBehaviour::BARE_MAP) => maps.push(root),
                 found => misplaced = found.or(is_bare.then_some(root)),
             }
         }
@@ -88,8 +90,9 @@ fn looks_like_server(entry: Node) -> bool {
 
 impl<'t> Server<'t> {
     fn new(client: &'static Client, entry: Node<'t>) -> Server<'t> {
-        let nested =
-            entry.get("transport").filter(|nested| nested.is_object() && client.has(Habits::NESTS_TRANSPORT));
+        let nested = entry
+            .get("transport")
+            .filter(|nested| nested.is_object() && client.has(EntryBehaviour::NESTS_TRANSPORT));
         Server { client, entry, launch: nested.filter(|_| !looks_like_server(entry)).unwrap_or(entry) }
     }
 

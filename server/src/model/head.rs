@@ -1,6 +1,6 @@
 //! Everything in a body other than its messages.
 
-use super::{Content, Forms, Mark, Word};
+use super::{Content, HashedStr, Mark, VendorEvidence};
 use crate::base::text::Span;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
@@ -25,7 +25,7 @@ pub enum HeadKind {
 #[derive(Clone, Debug, Default)]
 pub struct Head {
     pub kind: HeadKind,
-    pub forms: Forms,
+    pub evidence: VendorEvidence,
     pub span: Span,
     pub model: Option<&'static Model>,
     pub model_id: Option<String>,
@@ -35,7 +35,7 @@ pub struct Head {
     /// The key of `messages`, if that is a list.
     pub messages_key: Option<Span>,
     /// The name in `tool_choice`.
-    pub chosen_tool: Option<Word>,
+    pub chosen_tool: Option<HashedStr>,
     pub api_version: Option<ApiVersion>,
     pub thinking: Thinking,
     /// The markers on tools and on the system prompt, in that order.
@@ -63,7 +63,7 @@ pub struct Head {
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub span: Span,
-    pub name: Word,
+    pub name: HashedStr,
     /// The type without its date. Empty for a custom tool.
     pub family: String,
     /// Whether it brings code execution with it.
@@ -91,20 +91,20 @@ impl Head {
             _ => HeadKind::of(root)?,
         };
         let platform = root.string("anthropic_version");
-        let forms = match kind {
-            HeadKind::Agent => Forms::OUR_TOOL,
-            _ if Head::is_tool_entry(root) => Forms::OUR_TOOL,
-            HeadKind::Fragment => Forms::of_head(root) - Forms::CLAUDE_MODEL,
+        let evidence = match kind {
+            HeadKind::Agent => VendorEvidence::OUR_TOOL,
+            _ if Head::is_tool_entry(root) => VendorEvidence::OUR_TOOL,
+            HeadKind::Fragment => VendorEvidence::of_head(root) - VendorEvidence::CLAUDE_MODEL,
             _ if endpoint.is_some_and(|endpoint| endpoint != Endpoint::Batch)
                 && (options.is_sent_to_claude || root.has("max_tokens")) =>
             {
-                Forms::CERTAIN
+                VendorEvidence::CERTAIN
             }
-            _ => Forms::of_head(root),
+            _ => VendorEvidence::of_head(root),
         };
         Some(Head {
             kind,
-            forms,
+            evidence,
             span: root.span(),
             model: root.string("model").and_then(models::find).filter(|_| !Head::is_tool_entry(root)),
             model_id: root.string("model").map(str::to_owned),
@@ -112,7 +112,7 @@ impl Head {
             tools_span: root.get("tools").map(Node::span),
             system: root.get("system").map(Content::read).unwrap_or_default(),
             messages_key: root.get("messages").filter(|list| list.is_array()).map(Node::key_span),
-            chosen_tool: root.path(&["tool_choice", "name"]).and_then(Word::read),
+            chosen_tool: root.path(&["tool_choice", "name"]).and_then(HashedStr::read),
             api_version: platform.map_or(options.api_version, ApiVersion::named),
             thinking: match root.get("thinking").and_then(Node::tag) {
                 Some("enabled") => Thinking::Budgeted,
@@ -226,7 +226,7 @@ impl Tool {
         };
         Tool {
             span: entry.span(),
-            name: Word::under(entry, "name").unwrap_or_default(),
+            name: HashedStr::under(entry, "name").unwrap_or_default(),
             family: tools::family(tag).to_owned(),
             runs_from_code,
             has_invalid_name: tag.is_empty()

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Message, Traits, Word};
+use super::{HashedStr, Message, MessageFacts};
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models;
@@ -27,7 +27,7 @@ pub enum LineKind {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct LineFlags: u16 {
+    pub struct LineFacts: u16 {
         /// It has the keys by which a transcript is recognised.
         const SHOWS_TRANSCRIPT = 1 << 0;
         const SHOWS_CAPTURE = 1 << 1;
@@ -57,35 +57,35 @@ bitflags::bitflags! {
 #[repr(C)]
 pub struct Line {
     pub kind: LineKind,
-    pub flags: LineFlags,
+    pub facts: LineFacts,
     pub version: Option<Version>,
-    pub uuid: Word,
+    pub uuid: HashedStr,
     /// Absent where `parentUuid` is null or missing.
-    pub parent: Word,
+    pub parent: HashedStr,
     /// The value of `parentUuid`, even if it is null.
     pub parent_span: Span,
     /// `message.id`, which the lines of one reply share.
-    pub reply: Word,
+    pub reply: HashedStr,
     pub message: Option<Message>,
     pub span: Span,
-    pub session: Word,
+    pub session: HashedStr,
     pub version_span: Span,
     pub time: Option<SystemTime>,
     pub model: Span,
     /// The other line that this one names: a pointer's leaf, a result's call, or a boundary's old tail.
-    pub mention: Word,
+    pub mention: HashedStr,
     /// In a capture, the call that started this line's subagent.
-    pub spawned_by: Word,
+    pub spawned_by: HashedStr,
     pub preserved: Option<Box<Preserved>>,
 }
 
 /// The lines that a compaction carries over.
 #[derive(Clone, Debug)]
 pub struct Preserved {
-    pub anchor: Word,
-    pub list: Option<Vec<Word>>,
+    pub anchor: HashedStr,
+    pub list: Option<Vec<HashedStr>>,
     /// The first and the last of them, for clients that write no list.
-    pub ends: [Word; 2],
+    pub ends: [HashedStr; 2],
 }
 
 impl Line {
@@ -95,7 +95,7 @@ impl Line {
         let (mut tag, mut subtype, mut message) = ("", "", None);
         let (mut has_session, mut has_lane) = (false, false);
         for (key, value) in root.members() {
-            let word = || Word::read(value).unwrap_or_default();
+            let word = || HashedStr::read(value).unwrap_or_default();
             let is_set = || value.as_bool() == Some(true);
             match key {
                 "type" => tag = value.as_str().unwrap_or_default(),
@@ -113,25 +113,25 @@ impl Line {
                 "version" | "claude_code_version" => {
                     (line.version, line.version_span) =
                         (value.as_str().and_then(Version::parse), value.span());
-                    line.flags |= if key == "version" {
-                        LineFlags::empty()
+                    line.facts |= if key == "version" {
+                        LineFacts::empty()
                     } else {
-                        LineFlags::CLAUDE | LineFlags::SHOWS_CAPTURE
+                        LineFacts::CLAUDE | LineFacts::SHOWS_CAPTURE
                     };
                 }
-                "isSidechain" => line.flags.set(LineFlags::SIDECHAIN, is_set()),
-                "isApiErrorMessage" => line.flags.set(LineFlags::API_ERROR, is_set()),
-                "isMeta" if is_set() => line.flags |= LineFlags::META,
-                "isCompactSummary" if is_set() => line.flags |= LineFlags::META | LineFlags::SUMMARY,
+                "isSidechain" => line.facts.set(LineFacts::SIDECHAIN, is_set()),
+                "isApiErrorMessage" => line.facts.set(LineFacts::API_ERROR, is_set()),
+                "isMeta" if is_set() => line.facts |= LineFacts::META,
+                "isCompactSummary" if is_set() => line.facts |= LineFacts::META | LineFacts::SUMMARY,
                 "attachment" if value.tag() == Some("queued_command") => {
-                    line.flags |= LineFlags::QUEUED_PROMPT
+                    line.facts |= LineFacts::QUEUED_PROMPT
                 }
-                "explicit" => line.flags.set(LineFlags::EXPLICIT, is_set()),
+                "explicit" => line.facts.set(LineFacts::EXPLICIT, is_set()),
                 "apiError" if value.as_str() == Some("tool_history_mismatch") => {
-                    line.flags |= LineFlags::PAIRING_ERROR
+                    line.facts |= LineFacts::PAIRING_ERROR
                 }
-                "turnPosition" => line.flags.set(
-                    LineFlags::FIRST_PROMPT,
+                "turnPosition" => line.facts.set(
+                    LineFacts::FIRST_PROMPT,
                     value.get("turnIndex").and_then(Node::as_integer) == Some(1),
                 ),
                 "compactMetadata" => line.preserved = Preserved::read(value).map(Box::new),
@@ -154,42 +154,42 @@ impl Line {
             let mut message = read_message(message);
             message.role = Role::named(tag);
             line.message = Some(message);
-            line.flags.set(LineFlags::SHOWS_TRANSCRIPT, has_session && line.uuid.is_present());
-            line.flags.set(
-                LineFlags::SHOWS_CAPTURE,
+            line.facts.set(LineFacts::SHOWS_TRANSCRIPT, has_session && line.uuid.is_present());
+            line.facts.set(
+                LineFacts::SHOWS_CAPTURE,
                 has_lane && line.session.is_present() && line.parent_span.is_empty(),
             );
         }
         // iFlow writes version 1.0.0 in the same envelope, and several agents open a stream with an init line.
         let is_look_alike =
             line.version == Some(Version(1, 0, 0)) || line.kind == LineKind::Init && line.version.is_none();
-        line.flags.set(LineFlags::LOOK_ALIKE, is_look_alike);
+        line.facts.set(LineFacts::LOOK_ALIKE, is_look_alike);
         let has_links = !line.parent_span.is_empty() || line.mention.is_present();
         (!tag.is_empty() && has_links || line.session.is_present() && line.kind != LineKind::Unknown)
             .then_some(line)
     }
 
     fn note_message(&mut self, message: Node) {
-        self.reply = Word::under(message, "id").unwrap_or_default();
+        self.reply = HashedStr::under(message, "id").unwrap_or_default();
         if let Some((value, model)) = message.get("model").and_then(|value| Some((value, value.as_str()?)))
             && model != "<synthetic>"
         {
             self.model = value.span();
-            self.flags |= if models::is_claude(model) { LineFlags::CLAUDE } else { LineFlags::OTHER_MODEL };
+            self.facts |= if models::is_claude(model) { LineFacts::CLAUDE } else { LineFacts::OTHER_MODEL };
         }
-        if self.is(LineFlags::API_ERROR) {
+        if self.is(LineFacts::API_ERROR) {
             let mut texts = message.list("content").filter_map(|block| block.string("text"));
             let is_about_pairing = |text: &str| {
                 ["tool use concurrency", "tool_result", "tool_use"].iter().any(|word| text.contains(word))
             };
             if texts.any(|text| text.contains("400") && is_about_pairing(text)) {
-                self.flags |= LineFlags::PAIRING_ERROR;
+                self.facts |= LineFacts::PAIRING_ERROR;
             }
         }
     }
 
-    pub fn is(&self, flags: LineFlags) -> bool {
-        self.flags.intersects(flags)
+    pub fn is(&self, facts: LineFacts) -> bool {
+        self.facts.intersects(facts)
     }
 
     /// Whether the client follows parent links through it.
@@ -204,23 +204,23 @@ impl Line {
     /// Whether a person typed it.
     pub fn is_prompt(&self) -> bool {
         let is_words =
-            |message: &Message| message.role == Role::User && !message.traits.contains(Traits::RESULT);
-        self.sent().is_some_and(is_words) && !self.is(LineFlags::META)
+            |message: &Message| message.role == Role::User && !message.facts.contains(MessageFacts::RESULT);
+        self.sent().is_some_and(is_words) && !self.is(LineFacts::META)
     }
 
     /// The message, if the client would send it.
     pub fn sent(&self) -> Option<&Message> {
-        self.message.as_ref().filter(|_| !self.is(LineFlags::API_ERROR))
+        self.message.as_ref().filter(|_| !self.is(LineFacts::API_ERROR))
     }
 }
 
 impl Preserved {
     fn read(metadata: Node) -> Option<Preserved> {
         let (listed, segment) = (metadata.field("preservedMessages"), metadata.field("preservedSegment"));
-        let end = |key| segment.and_then(|segment| Word::under(segment, key)).unwrap_or_default();
+        let end = |key| segment.and_then(|segment| HashedStr::under(segment, key)).unwrap_or_default();
         Some(Preserved {
-            anchor: Word::under(listed.or(segment)?, "anchorUuid")?,
-            list: listed.map(|listed| listed.list("uuids").filter_map(Word::read).collect()),
+            anchor: HashedStr::under(listed.or(segment)?, "anchorUuid")?,
+            list: listed.map(|listed| listed.list("uuids").filter_map(HashedStr::read).collect()),
             ends: [end("headUuid"), end("tailUuid")],
         })
     }

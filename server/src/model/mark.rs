@@ -1,6 +1,6 @@
 //! Rare facts within a message that rules compare across the whole request.
 
-use super::Word;
+use super::HashedStr;
 use crate::base::text::Span;
 use crate::syntax::json::Node;
 
@@ -43,7 +43,7 @@ impl Mark {
     /// Adds the marks of a block, and of those inside it if it is a result.
     pub fn read(block: Node, marks: &mut Vec<Mark>) {
         let named = |node: Option<Node>, kind: fn(u64) -> MarkKind| {
-            let name = Word::read(node?)?;
+            let name = HashedStr::read(node?)?;
             Some(Mark { kind: kind(name.hash), span: name.span, owner: block.span() })
         };
         match block.tag().unwrap_or_default() {

@@ -1,6 +1,6 @@
 //! One message and its blocks.
 
-use super::{Block, Content, Flags, Form, Forms, Mark, MarkKind};
+use super::{Block, BlockFacts, Content, ContentKind, Mark, MarkKind, VendorEvidence};
 use crate::base::text::Span;
 use crate::knowledge::blocks::{self, BlockKind, Role};
 use crate::knowledge::{mistakes, models};
@@ -10,7 +10,7 @@ use crate::syntax::json::Node;
 bitflags::bitflags! {
     /// What a message holds, so that a rule can pass over it, or the whole conversation, unread.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u32 {
+    pub struct MessageFacts: u32 {
         const CALL = 1 << 0;
         const RESULT = 1 << 1;
         /// A server call or its result.
@@ -54,21 +54,21 @@ pub struct Message {
     pub role_span: Span,
     pub content: Content,
     pub blocks: Box<[Block]>,
-    pub traits: Traits,
-    pub forms: Forms,
+    pub facts: MessageFacts,
+    pub evidence: VendorEvidence,
     /// Its size without whitespace.
     pub bytes: u32,
     pub marks: Box<[Mark]>,
     pub faults: Box<[Finding]>,
 }
 
-impl Traits {
+impl MessageFacts {
     /// What a message can hold that explains a block in another one.
-    pub const PAIRING: Traits = Traits::CALL
-        .union(Traits::RESULT)
-        .union(Traits::SERVER)
-        .union(Traits::ASYNC)
-        .union(Traits::DEFINES_TOOLS);
+    pub const PAIRING: MessageFacts = MessageFacts::CALL
+        .union(MessageFacts::RESULT)
+        .union(MessageFacts::SERVER)
+        .union(MessageFacts::ASYNC)
+        .union(MessageFacts::DEFINES_TOOLS);
 }
 
 /// Frameworks have their own names for the two sides, and a call or a result shows the side by itself.
@@ -85,16 +85,18 @@ fn role_meant_by(name: &str, content: Option<Node>) -> Role {
 
 impl Message {
     pub fn read(node: Node) -> Message {
-        let mut message = Message::gap(Role::Unknown, Traits::empty(), Forms::empty());
-        (message.span, message.role_span, message.traits) = (node.span(), node.span(), Traits::empty());
+        let mut message = Message::gap(Role::Unknown, MessageFacts::empty(), VendorEvidence::empty());
+        (message.span, message.role_span, message.facts) = (node.span(), node.span(), MessageFacts::empty());
         let mut content = None;
         for (key, value) in node.members() {
             match key {
                 "role" => {
                     let name = value.as_str().unwrap_or_default();
                     (message.role, message.role_span) = (Role::named(name), value.span());
-                    message.forms.set(Forms::SYSTEM_ROLE, message.role == Role::System);
-                    message.forms.set(Forms::THEIR_ROLE, matches!(name, "tool" | "function" | "developer"));
+                    message.evidence.set(VendorEvidence::SYSTEM_ROLE, message.role == Role::System);
+                    message
+                        .evidence
+                        .set(VendorEvidence::THEIR_ROLE, matches!(name, "tool" | "function" | "developer"));
                 }
                 "content" => content = Some(value),
                 _ => message.note_extra_key(key, value),
@@ -103,24 +105,26 @@ impl Message {
         if message.role == Role::Unknown
             && let Some(name) = node.string("role")
         {
-            message.traits |= Traits::OTHER_ROLE;
+            message.facts |= MessageFacts::OTHER_ROLE;
             message.role = role_meant_by(name, content);
         }
         if let Some(content) = content {
             message.content = Content::read(content);
             match content.as_str() {
-                _ if content.is_empty() && !content.is_object() => message.traits |= Traits::EMPTY,
+                _ if content.is_empty() && !content.is_object() => message.facts |= MessageFacts::EMPTY,
                 Some(_) => message.set_blocks([(content, Block::bare(content))].into_iter()),
                 None => message.set_blocks(content.items().map(|block| (block, Block::read(block)))),
             }
         }
-        if message.role == Role::Unknown || matches!(message.content.form, Form::Object | Form::Other) {
-            message.traits |= Traits::OPAQUE;
+        if message.role == Role::Unknown
+            || matches!(message.content.kind, ContentKind::Object | ContentKind::Other)
+        {
+            message.facts |= MessageFacts::OPAQUE;
         }
-        if message.traits.contains(Traits::RESPONSE) {
-            message.traits -= Traits::BOOKKEEPING;
+        if message.facts.contains(MessageFacts::RESPONSE) {
+            message.facts -= MessageFacts::BOOKKEEPING;
         }
-        message.traits.set(Traits::SYSTEM, message.role == Role::System);
+        message.facts.set(MessageFacts::SYSTEM, message.role == Role::System);
         message.bytes = node.compact_len();
         message
     }
@@ -130,8 +134,8 @@ impl Message {
         let mut message = Message {
             span: block.span(),
             role_span: block.opening(),
-            traits: Traits::empty(),
-            ..Message::gap(Role::Assistant, Traits::empty(), Forms::empty())
+            facts: MessageFacts::empty(),
+            ..Message::gap(Role::Assistant, MessageFacts::empty(), VendorEvidence::empty())
         };
         message.set_blocks([(block, Block::read(block))].into_iter());
         message
@@ -140,7 +144,7 @@ impl Message {
     fn set_blocks<'t>(&mut self, blocks: impl Iterator<Item = (Node<'t>, Block)>) {
         let mut marks = Vec::new();
         let read = |(node, mut block): (Node, Block)| {
-            if block.kind == BlockKind::Other || block.flags.contains(Flags::MAY_HAVE_MARKS) {
+            if block.kind == BlockKind::Other || block.facts.contains(BlockFacts::MAY_HAVE_MARKS) {
                 Mark::read(node, &mut marks);
             }
             self.note_block(node, &mut block);
@@ -148,26 +152,26 @@ impl Message {
         };
         self.blocks = blocks.map(read).collect();
         for mark in &marks {
-            self.traits |= Traits::MARKS
+            self.facts |= MessageFacts::MARKS
                 | match mark.kind {
-                    MarkKind::Cache { .. } => Traits::CACHE_MARKER,
-                    MarkKind::Definition(_) => Traits::DEFINES_TOOLS,
-                    _ => Traits::empty(),
+                    MarkKind::Cache { .. } => MessageFacts::CACHE_MARKER,
+                    MarkKind::Definition(_) => MessageFacts::DEFINES_TOOLS,
+                    _ => MessageFacts::empty(),
                 };
         }
         self.marks = marks.into();
     }
 
     /// Stands in for a message that does not parse, with what is still known of it.
-    pub fn gap(role: Role, traits: Traits, forms: Forms) -> Message {
+    pub fn gap(role: Role, facts: MessageFacts, evidence: VendorEvidence) -> Message {
         Message {
             span: Span::default(),
             role,
             role_span: Span::default(),
             content: Content::default(),
             blocks: Box::default(),
-            traits: (traits & Traits::PAIRING) | Traits::GAP | Traits::OPAQUE,
-            forms,
+            facts: (facts & MessageFacts::PAIRING) | MessageFacts::GAP | MessageFacts::OPAQUE,
+            evidence,
             bytes: 0,
             marks: Box::default(),
             faults: Box::default(),
@@ -175,21 +179,21 @@ impl Message {
     }
 
     pub fn is_response(&self) -> bool {
-        self.role == Role::Assistant && self.traits.contains(Traits::RESPONSE)
+        self.role == Role::Assistant && self.facts.contains(MessageFacts::RESPONSE)
     }
 
     fn note_extra_key(&mut self, key: &str, value: Node) {
-        self.traits |= Traits::EXTRA_KEYS;
+        self.facts |= MessageFacts::EXTRA_KEYS;
         match key {
-            "type" if value.as_str() == Some("message") => self.traits |= Traits::RESPONSE,
+            "type" if value.as_str() == Some("message") => self.facts |= MessageFacts::RESPONSE,
             "model" if value.as_str().is_some_and(models::is_claude) => {
-                self.forms |= Forms::CLAUDE_MODEL;
+                self.evidence |= VendorEvidence::CLAUDE_MODEL;
             }
             "tool_calls" | "tool_call_id" | "function_call" if !value.is_null() => {
-                self.forms |= Forms::THEIR_CALLS;
-                self.traits |= Traits::OPAQUE;
+                self.evidence |= VendorEvidence::THEIR_CALLS;
+                self.facts |= MessageFacts::OPAQUE;
             }
-            _ if mistakes::is_bookkeeping(key) => self.traits |= Traits::BOOKKEEPING,
+            _ if mistakes::is_bookkeeping(key) => self.facts |= MessageFacts::BOOKKEEPING,
             _ => {}
         }
     }
@@ -197,44 +201,44 @@ impl Message {
     fn note_block(&mut self, node: Node, block: &mut Block) {
         let home = block.known.and_then(|known| known.role);
         if home.is_some_and(|home| home != self.role) && matches!(self.role, Role::User | Role::Assistant) {
-            block.flags |= Flags::MISPLACED;
-            self.traits |= Traits::MISPLACED;
+            block.facts |= BlockFacts::MISPLACED;
+            self.facts |= MessageFacts::MISPLACED;
         }
         let has_id = block.id.is_present();
-        self.traits |= match block.kind {
-            BlockKind::Call if has_id => Traits::CALL | Traits::CONTENT,
-            BlockKind::Result if has_id => Traits::RESULT,
+        self.facts |= match block.kind {
+            BlockKind::Call if has_id => MessageFacts::CALL | MessageFacts::CONTENT,
+            BlockKind::Result if has_id => MessageFacts::RESULT,
             BlockKind::ServerResult if block.known.is_none() && self.role != Role::Assistant => {
-                Traits::SERVER | Traits::OPAQUE
+                MessageFacts::SERVER | MessageFacts::OPAQUE
             }
-            BlockKind::ServerCall | BlockKind::ServerResult if has_id => Traits::SERVER,
+            BlockKind::ServerCall | BlockKind::ServerResult if has_id => MessageFacts::SERVER,
             BlockKind::Call | BlockKind::Result | BlockKind::ServerCall | BlockKind::ServerResult => {
-                Traits::OPAQUE
+                MessageFacts::OPAQUE
             }
-            _ if block.known.is_some() => Traits::CONTENT,
-            _ => Traits::OPAQUE,
+            _ if block.known.is_some() => MessageFacts::CONTENT,
+            _ => MessageFacts::OPAQUE,
         };
         let is_thinking = block.kind == BlockKind::Thinking;
         let implied = [
-            (is_thinking && block.flags.contains(Flags::SIGNED), Traits::SIGNED_THINKING),
-            (is_thinking && !block.flags.contains(Flags::SIGNED), Traits::UNSIGNED_THINKING),
-            (block.flags.contains(Flags::INVALID_ID), Traits::INVALID_ID),
-            (block.flags.contains(Flags::HAS_STATUS), Traits::ASYNC),
-            (block.flags.contains(Flags::BLANK), Traits::BLANK_TEXT),
-            (block.caller.is_present(), Traits::CALLED_FROM_CODE),
-            (block.toolset.is_present(), Traits::TOOLSET),
-            (block.kind == BlockKind::Other && block.type_name() == "compaction", Traits::COMPACTION),
+            (is_thinking && block.facts.contains(BlockFacts::SIGNED), MessageFacts::SIGNED_THINKING),
+            (is_thinking && !block.facts.contains(BlockFacts::SIGNED), MessageFacts::UNSIGNED_THINKING),
+            (block.facts.contains(BlockFacts::INVALID_ID), MessageFacts::INVALID_ID),
+            (block.facts.contains(BlockFacts::HAS_STATUS), MessageFacts::ASYNC),
+            (block.facts.contains(BlockFacts::BLANK), MessageFacts::BLANK_TEXT),
+            (block.caller.is_present(), MessageFacts::CALLED_FROM_CODE),
+            (block.toolset.is_present(), MessageFacts::TOOLSET),
+            (block.kind == BlockKind::Other && block.type_name() == "compaction", MessageFacts::COMPACTION),
         ];
-        self.traits.extend(implied.into_iter().filter(|(holds, _)| *holds).map(|(_, implied)| implied));
+        self.facts.extend(implied.into_iter().filter(|(holds, _)| *holds).map(|(_, implied)| implied));
         if block.known.is_none() {
             let is_theirs =
                 matches!(node.tag(), Some("image_url" | "input_image" | "input_text" | "output_text"));
-            self.forms |= if is_theirs { Forms::THEIR_BLOCK } else { Forms::empty() };
+            self.evidence |= if is_theirs { VendorEvidence::THEIR_BLOCK } else { VendorEvidence::empty() };
         } else if has_id
-            || block.flags.contains(Flags::SIGNED)
+            || block.facts.contains(BlockFacts::SIGNED)
             || block.kind == BlockKind::Other && node.path(&["source", "media_type"]).is_some()
         {
-            self.forms |= Forms::OUR_BLOCK;
+            self.evidence |= VendorEvidence::OUR_BLOCK;
         }
     }
 }

@@ -5,39 +5,39 @@
 mod block;
 pub mod config;
 mod event;
+mod evidence;
 pub mod exchange;
-mod forms;
 mod head;
 mod line;
 mod mark;
 mod message;
 pub mod options;
 
-pub use block::{Block, Content, Flags, Form};
+pub use block::{Block, BlockFacts, Content, ContentKind};
 pub use event::{Event, EventKind};
-pub use forms::Forms;
+pub use evidence::VendorEvidence;
 pub use head::{Head, HeadKind, Thinking, Tool};
-pub use line::{Line, LineFlags, LineKind};
+pub use line::{Line, LineFacts, LineKind};
 pub use mark::{Mark, MarkKind};
-pub use message::{Message, Traits};
+pub use message::{Message, MessageFacts};
 
 use crate::base::text::Span;
 use crate::syntax::json::Node;
 
 /// An id or a name. Summaries compare hashes, and fetch the text only to show it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Word {
+pub struct HashedStr {
     pub hash: u64,
     pub span: Span,
 }
 
-impl Word {
-    pub fn read(node: Node) -> Option<Word> {
-        Some(Word { hash: Word::hash(node.as_str()?), span: node.span() })
+impl HashedStr {
+    pub fn read(node: Node) -> Option<HashedStr> {
+        Some(HashedStr { hash: HashedStr::hash(node.as_str()?), span: node.span() })
     }
 
-    pub fn under(object: Node, key: &str) -> Option<Word> {
-        Word::read(object.get(key)?)
+    pub fn under(object: Node, key: &str) -> Option<HashedStr> {
+        HashedStr::read(object.get(key)?)
     }
 
     pub fn hash(text: &str) -> u64 {
@@ -45,7 +45,7 @@ impl Word {
     }
 
     pub fn is(self, text: &str) -> bool {
-        self.hash == Word::hash(text)
+        self.hash == HashedStr::hash(text)
     }
 
     pub fn is_present(self) -> bool {

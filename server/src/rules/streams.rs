@@ -6,7 +6,7 @@ use super::calls::responses::paused_with_call;
 use super::{Example, rules};
 use crate::base::text::Span;
 use crate::document::{Body, Document};
-use crate::model::{EventKind, Traits};
+use crate::model::{EventKind, MessageFacts};
 use crate::rules::Finding;
 use crate::syntax::json::Tree;
 
@@ -67,7 +67,7 @@ pub fn check(document: &Document, found: &mut Vec<Finding>) {
                     )
                     .map(cut),
                 );
-                has_call |= block.traits.contains(Traits::CALL);
+                has_call |= block.facts.contains(MessageFacts::CALL);
             }
             EventKind::InputDelta(piece) => {
                 if let Some(block) = open.get_mut(&event.index) {

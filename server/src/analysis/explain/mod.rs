@@ -10,7 +10,7 @@ use crate::conversation::{self, Conversation, Origin};
 use crate::document::Document;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
-use crate::model::{LineFlags, Traits};
+use crate::model::{LineFacts, MessageFacts};
 use crate::rules::{self, Finding, Rule, transcripts};
 
 pub struct Explanation {
@@ -177,17 +177,17 @@ fn indexed(conversation: &Conversation, list: &str, index: usize) -> Vec<Span> {
 /// The prompt that began the broken turn. With no finding, that is the last turn with calls before a recorded 400.
 fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
     let Some(transcript) = live.transcript else { return Vec::new() };
-    let entry_before = |offset, traits| live.entries_with(traits).rfind(|(_, entry)| entry.base <= offset);
+    let entry_before = |offset, facts| live.entries_with(facts).rfind(|(_, entry)| entry.base <= offset);
     let recorded = transcripts::effects::last_pairing_error(transcript);
     let suspect =
-        recorded.and_then(|offset| entry_before(offset, Traits::CALL)).map(|(_, entry)| entry.span());
+        recorded.and_then(|offset| entry_before(offset, MessageFacts::CALL)).map(|(_, entry)| entry.span());
     let Some(fault) = culprit.map(|finding| finding.span).or(suspect) else { return Vec::new() };
     let is_typed =
-        |base| transcript.row_at(base).is_some_and(|row| !transcript.rows[row].line.is(LineFlags::META));
-    let prompts: Vec<_> = (live.entries_with(Traits::CONTENT))
+        |base| transcript.row_at(base).is_some_and(|row| !transcript.rows[row].line.is(LineFacts::META));
+    let prompts: Vec<_> = (live.entries_with(MessageFacts::CONTENT))
         .filter(|(_, entry)| {
             entry.message.role == Role::User
-                && !entry.message.traits.contains(Traits::RESULT)
+                && !entry.message.facts.contains(MessageFacts::RESULT)
                 && is_typed(entry.base)
         })
         .collect();

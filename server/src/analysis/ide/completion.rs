@@ -10,7 +10,7 @@ use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation};
 use crate::document::Document;
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, BlockType, RESULT_CONTENT, Role};
-use crate::knowledge::clients::Quirks;
+use crate::knowledge::clients::FileBehaviour;
 use crate::knowledge::fields::Value;
 use crate::knowledge::models::MODELS;
 use crate::knowledge::tools::{self, BUILTINS};
@@ -204,7 +204,7 @@ fn variables(
         config.servers().find(|server| server.strings().any(|(_, string)| string.span() == node.span()))?;
     let plugin = ["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"]
         .into_iter()
-        .filter(|_| config.dialect.has(Quirks::PLUGIN));
+        .filter(|_| config.dialect.has(FileBehaviour::PLUGIN));
     let own_name =
         node.key_name().filter(|_| node.parent().and_then(Node::key_name) == Some(server.client.env_key()));
     let mut items = Vec::new();

@@ -12,7 +12,7 @@ use crate::knowledge::blocks::{self, BlockKind};
 use crate::knowledge::clients::Unit;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::tools;
-use crate::model::Flags;
+use crate::model::BlockFacts;
 use crate::model::config::Config;
 use crate::rules::mcp::timeouts;
 use crate::syntax::json::{Kind, Node};
@@ -39,7 +39,7 @@ fn describe_id(conversation: &Conversation, id: &IdAt, line_of: &impl Fn(u32) ->
     let state = match id.answers.last() {
         None => "pending",
         Some(_) if call.is_running => "running",
-        Some(last) if last.block.is(Flags::FAILED) => "failed",
+        Some(last) if last.block.is(BlockFacts::FAILED) => "failed",
         Some(_) => "answered",
     };
     let partner = match id.answers.last() {

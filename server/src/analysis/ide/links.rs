@@ -7,7 +7,7 @@ use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::{fields, tools};
-use crate::model::{Tool, Word};
+use crate::model::{HashedStr, Tool};
 use crate::syntax::edit::Splice;
 
 /// Everywhere that one id or one tool is named. Spans include their quotes.
@@ -135,7 +135,7 @@ fn defines(conversation: &Conversation, tool: &Tool, call: Located) -> bool {
 pub fn rename(document: &Document, text: Text, offset: u32, new_id: &str) -> Result<Vec<Splice>, String> {
     let renamed = conversation::find_at(document, text, offset, |conversation| {
         let id = IdAt::find(conversation, offset)?;
-        let hash = Word::hash(new_id);
+        let hash = HashedStr::hash(new_id);
         let is_taken =
             |call: &Call| call.block.id.hash == hash && id.call.is_some_and(|own| own.block != call.block);
         Some(if !fields::is_identifier(new_id) {

@@ -5,7 +5,7 @@ use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation};
 use crate::document::Document;
 use crate::knowledge::blocks::BlockKind;
-use crate::model::Traits;
+use crate::model::MessageFacts;
 
 const MOST_NAMES: usize = 8;
 
@@ -34,7 +34,7 @@ pub fn outline(document: &Document, text: Text) -> Vec<Vec<Item>> {
 
 fn item(conversation: &Conversation, index: u32) -> Option<Item> {
     let entry = Some(conversation.entries[index as usize])
-        .filter(|entry| !entry.message.traits.contains(Traits::GAP))?;
+        .filter(|entry| !entry.message.facts.contains(MessageFacts::GAP))?;
     let calls = conversation
         .blocks_of(index)
         .filter(|block| matches!(block.kind, BlockKind::Call | BlockKind::ServerCall));
@@ -52,7 +52,7 @@ pub fn hints(document: &Document, text: Text, visible: Span) -> Vec<Hint> {
     let mut hints = Vec::new();
     conversation::for_each_in(document, text, visible, |conversation| {
         let shown = conversation.entries.iter().filter(|entry| visible.touches(entry.span().start));
-        for entry in shown.filter(|entry| !entry.message.traits.contains(Traits::GAP)) {
+        for entry in shown.filter(|entry| !entry.message.facts.contains(MessageFacts::GAP)) {
             hints.push(Hint {
                 offset: entry.span().start,
                 label: format!("messages.{}", entry.turn),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{RowId, Transcript};
 use crate::base::text::Text;
 use crate::document::Document;
-use crate::model::LineFlags;
+use crate::model::LineFacts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {
@@ -29,7 +29,7 @@ impl Transcript<'_> {
     fn sendable(&self) -> impl Iterator<Item = (RowId, u64)> {
         let is_sendable = |&row: &RowId| {
             let line = self.rows[row].line;
-            (line.sent().is_some() || line.is(LineFlags::QUEUED_PROMPT)) && self.is_current(row)
+            (line.sent().is_some() || line.is(LineFacts::QUEUED_PROMPT)) && self.is_current(row)
         };
         (0..self.rows.len()).filter(is_sendable).map(|row| (row, self.rows[row].line.uuid.hash))
     }
@@ -66,7 +66,7 @@ impl History {
         let transcript = Transcript::read(document, text);
         let loaded = transcript.loaded(document.options());
         let summary =
-            (0..loaded.len()).rfind(|&row| loaded[row] && transcript.rows[row].line.is(LineFlags::SUMMARY));
+            (0..loaded.len()).rfind(|&row| loaded[row] && transcript.rows[row].line.is(LineFacts::SUMMARY));
         let is_compacted = |row: RowId| Some(row) < summary && !transcript.moved.contains_key(&row);
         let (mut still_loaded, mut adds_unloaded) = (0, false);
         for (row, uuid) in transcript.sendable() {

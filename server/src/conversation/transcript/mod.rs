@@ -17,7 +17,7 @@ pub use walk::{Break, Cause, Loss};
 use crate::base::text::{Span, Text};
 use crate::document::{Body, Broken, Document};
 use crate::knowledge::resume::Version;
-use crate::model::{Line, LineFlags, LineKind, Word};
+use crate::model::{HashedStr, Line, LineFacts, LineKind};
 use crate::syntax::json::Tree;
 
 /// An index into `Transcript::rows`.
@@ -51,7 +51,7 @@ pub struct Transcript<'a> {
     /// The last compaction.
     pub boundary: Option<RowId>,
     /// The lines that it carries over and that the file lacks.
-    pub missing_preserved: Vec<Word>,
+    pub missing_preserved: Vec<HashedStr>,
     /// The `last-prompt` that decides which branch resumes.
     pub pointer: Option<RowId>,
     /// Where a uuid repeats, the later line wins.
@@ -113,8 +113,8 @@ impl<'a> Transcript<'a> {
                 (newest, transcript.newest) = (line.version, Some(id));
             }
             match line.kind {
-                LineKind::Message => transcript.is_subagent_file &= line.is(LineFlags::SIDECHAIN),
-                LineKind::Boundary => boundaries[usize::from(line.is(LineFlags::SIDECHAIN))] = Some(id),
+                LineKind::Message => transcript.is_subagent_file &= line.is(LineFacts::SIDECHAIN),
+                LineKind::Boundary => boundaries[usize::from(line.is(LineFacts::SIDECHAIN))] = Some(id),
                 LineKind::Pointer if line.mention.is_present() => transcript.pointer = Some(id),
                 _ => {}
             }
@@ -133,7 +133,7 @@ impl<'a> Transcript<'a> {
         self.newest.and_then(|row| self.rows[row].line.version).unwrap_or(Version::NEWEST_KNOWN)
     }
 
-    pub fn find(&self, uuid: Word) -> Option<RowId> {
+    pub fn find(&self, uuid: HashedStr) -> Option<RowId> {
         self.by_uuid.get(&uuid.hash).filter(|_| uuid.is_present()).map(|&row| row as usize)
     }
 
@@ -145,7 +145,7 @@ impl<'a> Transcript<'a> {
     /// A node of the main conversation that no later line with its uuid replaces.
     pub fn is_main(&self, row: RowId) -> bool {
         let line = self.rows[row].line;
-        line.is_node() && (self.is_subagent_file || !line.is(LineFlags::SIDECHAIN)) && self.is_current(row)
+        line.is_node() && (self.is_subagent_file || !line.is(LineFacts::SIDECHAIN)) && self.is_current(row)
     }
 
     fn is_current(&self, row: RowId) -> bool {
@@ -193,7 +193,7 @@ impl<'a> Transcript<'a> {
         self.moved = moved;
     }
 
-    fn segment(&self, [head, tail]: [Word; 2]) -> Option<Vec<RowId>> {
+    fn segment(&self, [head, tail]: [HashedStr; 2]) -> Option<Vec<RowId>> {
         let head = self.find(head)?;
         let upwards =
             || std::iter::successors(self.find(tail), |&row| self.parent_of(row)).take(self.rows.len());

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{RowId, Transcript};
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
-use crate::model::Word;
+use crate::model::HashedStr;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::json::Tree;
 
@@ -118,7 +118,7 @@ impl Transcript<'_> {
         if let Some(boundary) = self.boundary.map(|boundary| self.rows[boundary])
             && let Some(preserved) = &boundary.line.preserved
         {
-            let is_anchor = |word: &&Word| word.hash == before.line.uuid.hash;
+            let is_anchor = |word: &&HashedStr| word.hash == before.line.uuid.hash;
             let listed = preserved.list.iter().flatten().find(is_anchor);
             ops.extend(listed.map(|item| Op::After(boundary.place(item.span), vec![uuid.clone()])));
             ops.extend(
@@ -135,6 +135,6 @@ impl Transcript<'_> {
         let hex = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(seed.as_bytes()));
         let uuid =
             format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..]);
-        if self.by_uuid.contains_key(&Word::hash(&uuid)) { self.new_uuid(&uuid) } else { uuid }
+        if self.by_uuid.contains_key(&HashedStr::hash(&uuid)) { self.new_uuid(&uuid) } else { uuid }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
 use crate::knowledge::resume::Version;
-use crate::model::{LineFlags, LineKind, Traits};
+use crate::model::{LineFacts, LineKind, MessageFacts};
 
 /// How far back in time the client looks for a line to stand in for a missing parent.
 const BRIDGE: Duration = Duration::from_secs(5);
@@ -87,7 +87,7 @@ impl Transcript<'_> {
     fn pointed_at(&self) -> Option<(RowId, bool)> {
         let pointer = self.rows[self.pointer?].line;
         let named = self.find(pointer.mention).filter(|&row| self.is_main(row))?;
-        Some((named, pointer.is(LineFlags::EXPLICIT) && self.pointer > self.last_node()))
+        Some((named, pointer.is(LineFacts::EXPLICIT) && self.pointer > self.last_node()))
     }
 
     /// Where a path upwards meets the line that a pointer names. A call or a result stands for its whole reply.
@@ -135,10 +135,10 @@ impl Transcript<'_> {
     }
 
     fn reply_of(&self, row: RowId) -> Option<u64> {
-        let traits = self.rows[row].line.message.as_ref()?.traits;
-        match traits.contains(Traits::RESULT) {
+        let facts = self.rows[row].line.message.as_ref()?.facts;
+        match facts.contains(MessageFacts::RESULT) {
             true => self.own_reply(self.find(self.rows[row].line.mention).or(self.parent_of(row))?),
-            false => self.own_reply(row).filter(|_| traits.contains(Traits::CALL)),
+            false => self.own_reply(row).filter(|_| facts.contains(MessageFacts::CALL)),
         }
     }
 }
@@ -185,7 +185,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             Some(parent) => (Cause::UnknownType, transcript.parent_of(parent)),
             None if line.parent.is_present() => self.torn_parent(row).unwrap_or((Cause::Dangling, None)),
             // Rewinding to the first prompt starts a new root.
-            None if line.is(LineFlags::FIRST_PROMPT) => return None,
+            None if line.is(LineFacts::FIRST_PROMPT) => return None,
             None => (Cause::Null, None),
         };
         let bridge = if matches!(cause, Cause::Null | Cause::Cycle) { None } else { self.bridge(row) };
@@ -195,7 +195,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             AtBreak::Stop => return None,
         }
         // What came before a summary was compacted, and a subagent's parents may be in the session's own file.
-        if line.is(LineFlags::SUMMARY) || cause == Cause::Dangling && transcript.is_subagent_file {
+        if line.is(LineFacts::SUMMARY) || cause == Cause::Dangling && transcript.is_subagent_file {
             return None;
         }
         let known = known.filter(|&parent| !self.visited[parent] && transcript.is_main(parent));

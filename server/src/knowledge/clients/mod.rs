@@ -30,9 +30,9 @@ pub struct Client {
     /// How it spells an environment variable, with `NAME` for the name; then its other variables.
     pub variables: &'static [&'static str],
     /// The spellings that it is known to leave as they are.
-    pub unexpanded: Forms,
+    pub unexpanded: VariableSpellings,
     pub ignored_fields: &'static [&'static str],
-    pub habits: Habits,
+    pub habits: EntryBehaviour,
     pub fields: &'static [&'static [Field]],
 }
 
@@ -42,7 +42,7 @@ pub struct File {
     pub paths: &'static [&'static str],
     /// The keys that lead to a map of servers, the usual ones first. `*` stands for any key.
     pub servers: &'static [&'static [&'static str]],
-    pub quirks: Quirks,
+    pub quirks: FileBehaviour,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,7 @@ pub enum Unit {
 bitflags::bitflags! {
     /// Ways to write a variable.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Forms: u16 {
+    pub struct VariableSpellings: u16 {
         /// `$NAME`
         const BARE = 1 << 0;
         /// `${NAME}` and `${NAME:-default}`
@@ -84,7 +84,7 @@ bitflags::bitflags! {
 
     /// How a client reads an entry.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Habits: u16 {
+    pub struct EntryBehaviour: u16 {
         const CHECKS_FIELD_TYPES = 1 << 0;
         const CHECKS_URL = 1 << 1;
         /// `type` decides whether it reads `command` or the address.
@@ -107,7 +107,7 @@ bitflags::bitflags! {
 
     /// How a client reads one kind of file.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Quirks: u16 {
+    pub struct FileBehaviour: u16 {
         const NO_COMMENTS = 1 << 0;
         const NO_TRAILING_COMMAS = 1 << 1;
         const NEEDS_SERVERS_KEY = 1 << 2;
@@ -151,7 +151,7 @@ impl PartialEq for Dialect {
 }
 
 impl Client {
-    pub fn has(&self, habit: Habits) -> bool {
+    pub fn has(&self, habit: EntryBehaviour) -> bool {
         self.habits.contains(habit)
     }
 
@@ -160,7 +160,7 @@ impl Client {
     }
 
     pub fn env_key(&self) -> &'static str {
-        if self.has(Habits::COMMAND_IS_LIST) { "environment" } else { "env" }
+        if self.has(EntryBehaviour::COMMAND_IS_LIST) { "environment" } else { "env" }
     }
 
     /// How this client spells the environment variable `name`.
@@ -170,7 +170,7 @@ impl Client {
 }
 
 impl Dialect {
-    pub fn has(&self, quirk: Quirks) -> bool {
+    pub fn has(&self, quirk: FileBehaviour) -> bool {
         self.file.quirks.intersects(quirk)
     }
 
@@ -197,7 +197,7 @@ impl Dialect {
         Some(Dialect {
             client,
             file,
-            is_personal: file.quirks.contains(Quirks::PERSONAL) || is_in_home(&names),
+            is_personal: file.quirks.contains(FileBehaviour::PERSONAL) || is_in_home(&names),
         })
     }
 }

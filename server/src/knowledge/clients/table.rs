@@ -1,7 +1,7 @@
 //! One row a client.
 
 use super::Unit::{Milliseconds, Seconds};
-use super::{Client, File, Forms, Habits, Quirks, Timeout};
+use super::{Client, EntryBehaviour, File, FileBehaviour, Timeout, VariableSpellings};
 use crate::base::Severity::{Error, Warning};
 use crate::knowledge::fields::Value::{Any, Array, Boolean, Number, Object, String};
 use crate::knowledge::fields::{Field, optional};
@@ -25,16 +25,18 @@ const LOCAL: &[Field] = &[COMMAND, ARGS, ENV];
 const REMOTE: &[Field] = &[URL, HEADERS];
 
 const MCP_SERVERS: &[&[&str]] = &[&["mcpServers"]];
-const STRICT: Quirks = Quirks::NO_COMMENTS.union(Quirks::NO_TRAILING_COMMAS);
-const PLAIN: Quirks = Quirks::empty();
-const SETTINGS: Quirks = Quirks::HAS_OTHER_SETTINGS;
-const OWN_SETTINGS: Quirks = SETTINGS.union(Quirks::PERSONAL);
-const VALIDATES: Habits = Habits::CHECKS_FIELD_TYPES.union(Habits::CHECKS_URL).union(Habits::OBEYS_TYPE);
-const ALL_BUT_ENV: Forms = Forms::all().difference(Forms::ENV.union(Forms::NO_DOLLAR));
+const STRICT: FileBehaviour = FileBehaviour::NO_COMMENTS.union(FileBehaviour::NO_TRAILING_COMMAS);
+const PLAIN: FileBehaviour = FileBehaviour::empty();
+const SETTINGS: FileBehaviour = FileBehaviour::HAS_OTHER_SETTINGS;
+const OWN_SETTINGS: FileBehaviour = SETTINGS.union(FileBehaviour::PERSONAL);
+const VALIDATES: EntryBehaviour =
+    EntryBehaviour::CHECKS_FIELD_TYPES.union(EntryBehaviour::CHECKS_URL).union(EntryBehaviour::OBEYS_TYPE);
+const ALL_BUT_ENV: VariableSpellings =
+    VariableSpellings::all().difference(VariableSpellings::ENV.union(VariableSpellings::NO_DOLLAR));
 const IN_MILLISECONDS: Timeout =
     Timeout { unit: Milliseconds, out_of_range: "gives up that soon", most: None, on_invalid: None };
 
-const fn file(paths: &'static [&'static str], quirks: Quirks) -> File {
+const fn file(paths: &'static [&'static str], quirks: FileBehaviour) -> File {
     File { paths, servers: MCP_SERVERS, quirks }
 }
 
@@ -52,23 +54,23 @@ const NEUTRAL: Client = Client {
     addresses: &["url"],
     timeout: None,
     variables: &[],
-    unexpanded: Forms::empty(),
+    unexpanded: VariableSpellings::empty(),
     ignored_fields: &[],
-    habits: Habits::empty(),
+    habits: EntryBehaviour::empty(),
     fields: &[LOCAL, REMOTE],
 };
 
 /// For a file with `mcpServers` whose path names no client.
 pub static UNKNOWN_CLIENT: Client = Client {
     addresses: &["url", "serverUrl", "httpUrl", "baseUrl", "tcp"],
-    habits: Habits::NESTS_TRANSPORT,
+    habits: EntryBehaviour::NESTS_TRANSPORT,
     ..NEUTRAL
 };
 
 pub static CLAUDE_CODE: &Client = &CLIENTS[0];
 
 /// A `.mcp.json` that belongs to a plugin.
-pub static PLUGIN_FILE: File = file(&[], STRICT.union(Quirks::BARE_MAP).union(Quirks::PLUGIN));
+pub static PLUGIN_FILE: File = file(&[], STRICT.union(FileBehaviour::BARE_MAP).union(FileBehaviour::PLUGIN));
 
 #[rustfmt::skip]
 pub static CLIENTS: [Client; 13] = [
@@ -76,13 +78,13 @@ pub static CLIENTS: [Client; 13] = [
         id: "claude-code",
         name: "Claude Code",
         files: &[
-            file(&[".mcp.json"], STRICT.union(Quirks::NEEDS_SERVERS_KEY)),
-            file(&[".claude-plugin/plugin.json"], STRICT.union(Quirks::PLUGIN)),
-            file(&["managed-mcp.json"], Quirks::PERSONAL),
+            file(&[".mcp.json"], STRICT.union(FileBehaviour::NEEDS_SERVERS_KEY)),
+            file(&[".claude-plugin/plugin.json"], STRICT.union(FileBehaviour::PLUGIN)),
+            file(&["managed-mcp.json"], FileBehaviour::PERSONAL),
             File { servers: &[&["mcpServers"], &["projects", "*", "mcpServers"]], ..file(&[".claude.json"], OWN_SETTINGS) },
-            file(&[".claude/.mcp.json"], Quirks::WRONG_PLACE),
+            file(&[".claude/.mcp.json"], FileBehaviour::WRONG_PLACE),
             file(&[".claude/settings.json", ".claude/settings.local.json", "managed-settings.json"],
-                STRICT.union(Quirks::CLAUDE_SETTINGS).union(Quirks::WRONG_PLACE)),
+                STRICT.union(FileBehaviour::CLAUDE_SETTINGS).union(FileBehaviour::WRONG_PLACE)),
         ],
         on_fault: "skips this server",
         transports: &["stdio", "http", "streamable-http", "sse", "ws"],
@@ -92,9 +94,9 @@ pub static CLIENTS: [Client; 13] = [
         on_env_value_type: Some(Error),
         timeout: Some(Timeout { out_of_range: "ignores anything under 1000", on_invalid: Some(Error), ..IN_MILLISECONDS }),
         variables: &["${NAME}", "${NAME:-default}", "${CLAUDE_PROJECT_DIR:-.}"],
-        unexpanded: Forms::BARE.union(Forms::ENV).union(Forms::INPUT).union(Forms::WORKSPACE).union(Forms::BAD_DEFAULT),
+        unexpanded: VariableSpellings::BARE.union(VariableSpellings::ENV).union(VariableSpellings::INPUT).union(VariableSpellings::WORKSPACE).union(VariableSpellings::BAD_DEFAULT),
         ignored_fields: &["disabled", "cwd", "environment"],
-        habits: VALIDATES.union(Habits::RUNS_WITHOUT_SHELL),
+        habits: VALIDATES.union(EntryBehaviour::RUNS_WITHOUT_SHELL),
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, OAUTH,
             optional("headersHelper", String, "A command that prints headers for a remote server."),
             optional("alwaysLoad", Boolean, "Loads the server's tools at once, rather than on a search.")]],
@@ -105,8 +107,8 @@ pub static CLIENTS: [Client; 13] = [
         name: "Claude Desktop",
         files: &[file(&["claude_desktop_config.json"], OWN_SETTINGS)],
         on_fault: "skips this server",
-        unexpanded: ALL_BUT_ENV.union(Forms::ENV),
-        habits: Habits::LOCAL_ONLY,
+        unexpanded: ALL_BUT_ENV.union(VariableSpellings::ENV),
+        habits: EntryBehaviour::LOCAL_ONLY,
         fields: &[LOCAL],
         ..NEUTRAL
     },
@@ -124,15 +126,15 @@ pub static CLIENTS: [Client; 13] = [
         files: &[
             File { servers: &[&["servers"]], ..file(&[".vscode/mcp.json"], PLAIN) },
             File { servers: &[&["servers"]], ..file(&["code/user/mcp.json", "code - insiders/user/mcp.json",
-                "user/profiles/*/mcp.json", ".vscode-server/data/user/mcp.json"], Quirks::PERSONAL) },
-            File { servers: &[&["settings", "mcp", "servers"]], ..file(&["*.code-workspace"], Quirks::INCIDENTAL) },
+                "user/profiles/*/mcp.json", ".vscode-server/data/user/mcp.json"], FileBehaviour::PERSONAL) },
+            File { servers: &[&["settings", "mcp", "servers"]], ..file(&["*.code-workspace"], FileBehaviour::INCIDENTAL) },
             File { servers: &[&["mcp", "servers"], &["mcp.servers"]], ..file(&[".vscode/settings.json",
-                "code/user/settings.json", "code - insiders/user/settings.json"], Quirks::INCIDENTAL.union(Quirks::OLD_PLACE)) },
+                "code/user/settings.json", "code - insiders/user/settings.json"], FileBehaviour::INCIDENTAL.union(FileBehaviour::OLD_PLACE)) },
         ],
         transports: &["stdio", "http", "sse"],
         variables: &["${env:NAME}", "${input:NAME}", "${workspaceFolder}", "${userHome}"],
-        unexpanded: Forms::NO_DOLLAR,
-        habits: Habits::OBEYS_TYPE.union(Habits::HAS_INPUTS),
+        unexpanded: VariableSpellings::NO_DOLLAR,
+        habits: EntryBehaviour::OBEYS_TYPE.union(EntryBehaviour::HAS_INPUTS),
         fields: &[LOCAL, REMOTE, &[TYPE, CWD, ENV_FILE, OAUTH,
             optional("dev", Object(&[]), "Watches and debugs a server that you are developing."),
             optional("sandboxEnabled", Boolean, "Runs the program in a sandbox.")]],
@@ -141,7 +143,7 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "windsurf",
         name: "Windsurf",
-        files: &[file(&[".codeium/windsurf/mcp_config.json", ".codeium/mcp_config.json"], Quirks::PERSONAL)],
+        files: &[file(&[".codeium/windsurf/mcp_config.json", ".codeium/mcp_config.json"], FileBehaviour::PERSONAL)],
         addresses: &["serverUrl", "url"],
         variables: &["${env:NAME}"],
         fields: &[LOCAL, &[HEADERS, Field { name: "serverUrl", ..URL }]],
@@ -150,7 +152,7 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "cline",
         name: "Cline",
-        files: &[file(&["cline_mcp_settings.json", ".cline/mcp.json"], STRICT.union(Quirks::PERSONAL))],
+        files: &[file(&["cline_mcp_settings.json", ".cline/mcp.json"], STRICT.union(FileBehaviour::PERSONAL))],
         on_fault: "loads no server from this file",
         transports: &["stdio", "streamableHttp", "sse"],
         on_unknown_transport: Some(Error),
@@ -159,14 +161,14 @@ pub static CLIENTS: [Client; 13] = [
         timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 3600", most: Some((3600.0, Warning)), on_invalid: Some(Warning) }),
         variables: &["${env:NAME}"],
         unexpanded: ALL_BUT_ENV,
-        habits: VALIDATES.union(Habits::NESTS_TRANSPORT).union(Habits::FAULT_COSTS_FILE),
+        habits: VALIDATES.union(EntryBehaviour::NESTS_TRANSPORT).union(EntryBehaviour::FAULT_COSTS_FILE),
         fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, AUTO_APPROVE]],
         ..NEUTRAL
     },
     Client {
         id: "roo-code",
         name: "Roo Code",
-        files: &[file(&[".roo/mcp.json"], STRICT), file(&["mcp_settings.json"], STRICT.union(Quirks::PERSONAL))],
+        files: &[file(&[".roo/mcp.json"], STRICT), file(&["mcp_settings.json"], STRICT.union(FileBehaviour::PERSONAL))],
         on_fault: "refuses this file",
         transports: &["stdio", "streamable-http", "sse"],
         on_unknown_transport: Some(Error),
@@ -175,8 +177,8 @@ pub static CLIENTS: [Client; 13] = [
         on_env_value_type: Some(Error),
         timeout: Some(Timeout { unit: Seconds, out_of_range: "refuses anything over 3600", most: Some((3600.0, Error)), on_invalid: Some(Error) }),
         variables: &["${env:NAME}", "${workspaceFolder}"],
-        unexpanded: ALL_BUT_ENV.difference(Forms::WORKSPACE),
-        habits: VALIDATES.union(Habits::FAULT_COSTS_FILE),
+        unexpanded: ALL_BUT_ENV.difference(VariableSpellings::WORKSPACE),
+        habits: VALIDATES.union(EntryBehaviour::FAULT_COSTS_FILE),
         fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, DISABLED_TOOLS, Field { name: "alwaysAllow", ..AUTO_APPROVE },
             optional("watchPaths", Array, "Files whose change restarts the server.")]],
         ..NEUTRAL
@@ -192,14 +194,14 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "amazon-q",
         name: "Amazon Q CLI",
-        files: &[file(&[".amazonq/mcp.json"], STRICT), file(&[".aws/amazonq/mcp.json"], STRICT.union(Quirks::PERSONAL))],
+        files: &[file(&[".amazonq/mcp.json"], STRICT), file(&[".aws/amazonq/mcp.json"], STRICT.union(FileBehaviour::PERSONAL))],
         transports: &["stdio", "http"],
         on_unknown_transport: Some(Error),
         on_untyped_url: Some(Error),
         on_env_value_type: Some(Error),
         timeout: Some(IN_MILLISECONDS),
         variables: &["${env:NAME}"],
-        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::RUNS_WITHOUT_SHELL).union(Habits::LEAVES_ARGS_UNEXPANDED),
+        habits: VALIDATES.difference(EntryBehaviour::CHECKS_URL).union(EntryBehaviour::RUNS_WITHOUT_SHELL).union(EntryBehaviour::LEAVES_ARGS_UNEXPANDED),
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, DISABLED, OAUTH, optional("oauthScopes", Array, "The OAuth scopes to ask for.")]],
         ..NEUTRAL
     },
@@ -207,8 +209,8 @@ pub static CLIENTS: [Client; 13] = [
         id: "gemini-cli",
         name: "Gemini CLI",
         files: &[
-            file(&[".gemini/settings.json"], SETTINGS.union(Quirks::NO_TRAILING_COMMAS)),
-            file(&["gemini-cli/settings.json", "geminicli/settings.json"], OWN_SETTINGS.union(Quirks::NO_TRAILING_COMMAS)),
+            file(&[".gemini/settings.json"], SETTINGS.union(FileBehaviour::NO_TRAILING_COMMAS)),
+            file(&["gemini-cli/settings.json", "geminicli/settings.json"], OWN_SETTINGS.union(FileBehaviour::NO_TRAILING_COMMAS)),
         ],
         transports: &["stdio", "http", "sse"],
         on_unknown_transport: Some(Warning),
@@ -216,7 +218,7 @@ pub static CLIENTS: [Client; 13] = [
         addresses: &["url", "httpUrl", "tcp"],
         timeout: Some(IN_MILLISECONDS),
         variables: &["${NAME}", "${NAME:-default}"],
-        unexpanded: Forms::ENV.union(Forms::INPUT).union(Forms::PROCESS_ENV),
+        unexpanded: VariableSpellings::ENV.union(VariableSpellings::INPUT).union(VariableSpellings::PROCESS_ENV),
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, OAUTH,
             optional("httpUrl", String, "The address of a streamable HTTP server."),
             optional("trust", Boolean, "Runs all its tools without asking."),
@@ -228,14 +230,14 @@ pub static CLIENTS: [Client; 13] = [
     Client {
         id: "copilot-cli",
         name: "Copilot CLI",
-        files: &[file(&[".github/mcp.json"], Quirks::BARE_MAP), file(&[".copilot/mcp-config.json"], Quirks::PERSONAL)],
+        files: &[file(&[".github/mcp.json"], FileBehaviour::BARE_MAP), file(&[".copilot/mcp-config.json"], FileBehaviour::PERSONAL)],
         on_fault: "drops this server without a word",
         transports: &["stdio", "http", "local", "streamable-http", "sse"],
         on_unknown_transport: Some(Error),
         on_env_value_type: Some(Error),
         timeout: Some(Timeout { on_invalid: Some(Error), ..IN_MILLISECONDS }),
         variables: &["${NAME}", "${NAME:-default}"],
-        unexpanded: Forms::INPUT,
+        unexpanded: VariableSpellings::INPUT,
         habits: VALIDATES,
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, optional("tools", Array, "The tools to offer, or `[\"*\"]`.")]],
         ..NEUTRAL
@@ -248,7 +250,7 @@ pub static CLIENTS: [Client; 13] = [
             File { servers: &[&["context_servers"]], ..file(&["zed/settings.json"], OWN_SETTINGS) },
         ],
         timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 600", most: Some((600.0, Warning)), on_invalid: None }),
-        habits: Habits::HAS_EXTENSIONS,
+        habits: EntryBehaviour::HAS_EXTENSIONS,
         fields: &[LOCAL, REMOTE, &[SECONDS, ENABLED, optional("settings", Object(&[]), "Settings for an extension's server.")]],
         ..NEUTRAL
     },
@@ -263,8 +265,8 @@ pub static CLIENTS: [Client; 13] = [
         timeout: Some(IN_MILLISECONDS),
         variables: &["{env:NAME}"],
         ignored_fields: &["env", "args"],
-        habits: VALIDATES.difference(Habits::CHECKS_URL).union(Habits::NEEDS_TYPE).union(Habits::COMMAND_IS_LIST)
-            .union(Habits::FAULT_COSTS_FILE),
+        habits: VALIDATES.difference(EntryBehaviour::CHECKS_URL).union(EntryBehaviour::NEEDS_TYPE).union(EntryBehaviour::COMMAND_IS_LIST)
+            .union(EntryBehaviour::FAULT_COSTS_FILE),
         fields: &[REMOTE, &[TYPE, MILLISECONDS, ENABLED, CWD, OAUTH, Field { name: "environment", ..ENV },
             optional("command", Array, "The program and its arguments, as one array.")]],
         ..NEUTRAL

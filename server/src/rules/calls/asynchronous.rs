@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::conversation::Conversation;
 use crate::knowledge::tools::WAIT_TYPE;
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -76,8 +76,9 @@ pub fn inspect_result(result: Node) -> Option<Finding> {
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
-    let Some(head) =
-        conversation.request().filter(|head| head.is_batched || conversation.traits.contains(Traits::ASYNC))
+    let Some(head) = conversation
+        .request()
+        .filter(|head| head.is_batched || conversation.facts.contains(MessageFacts::ASYNC))
     else {
         return;
     };
@@ -87,14 +88,15 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         let status = pairing
             .answers
             .iter()
-            .find(|answer| answer.block.is(Flags::HAS_STATUS))
+            .find(|answer| answer.block.is(BlockFacts::HAS_STATUS))
             .map(|answer| answer.block.id_span());
         let span = status.or_else(|| conversation.in_head(wait?.span));
         return found.extend(span.map(|span| {
             ASYNC_NOT_ALLOWED.at(span, "A batch takes neither a result's `status` nor the wait tool.")
         }));
     }
-    let running: Vec<_> = pairing.answers.iter().filter(|answer| answer.block.is(Flags::RUNNING)).collect();
+    let running: Vec<_> =
+        pairing.answers.iter().filter(|answer| answer.block.is(BlockFacts::RUNNING)).collect();
     let Some(first) = running.first().map(|answer| answer.block.id_span()) else { return };
     if head.compacts {
         return found.push(

@@ -9,7 +9,7 @@ use crate::conversation::Conversation;
 use crate::conversation::pairing::Call;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
-use crate::model::{Flags, Traits, Word};
+use crate::model::{BlockFacts, HashedStr, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
@@ -65,7 +65,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let calls = &conversation.pairing().calls;
     let mut renamer = None;
     for (index, call) in calls.iter().enumerate() {
-        if conversation.traits.contains(Traits::INVALID_ID) && call.block.is(Flags::INVALID_ID) {
+        if conversation.facts.contains(MessageFacts::INVALID_ID) && call.block.is(BlockFacts::INVALID_ID) {
             found.push(match call.block.type_name() {
                 "server_tool_use" => foreign(conversation, call),
                 _ if call.block.kind == BlockKind::Call => {
@@ -174,9 +174,10 @@ impl Renamer {
     }
 
     fn rename(&mut self, index: usize, call: &Call, stem: &str) -> (String, Vec<Op>) {
-        let suffix = self.suffixes.entry(Word::hash(stem)).or_insert(1);
+        let suffix = self.suffixes.entry(HashedStr::hash(stem)).or_insert(1);
         *suffix += 1;
-        let id = fields::unused_identifier(stem, usize::MAX, *suffix, |id| self.taken.insert(Word::hash(id)));
+        let id =
+            fields::unused_identifier(stem, usize::MAX, *suffix, |id| self.taken.insert(HashedStr::hash(id)));
         let results = self.results.get(&(index as u32)).into_iter().flatten().copied();
         let ops = results.chain([call.block.id_span()]).map(|span| Op::set_string(span, &id)).collect();
         (id, ops)

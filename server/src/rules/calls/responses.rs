@@ -4,7 +4,7 @@ use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::model::options::Options;
-use crate::model::{Message, Traits};
+use crate::model::{Message, MessageFacts};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -39,7 +39,7 @@ rules! {
 }
 
 pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
-    if message.traits.contains(Traits::CALL | Traits::EXTRA_KEYS)
+    if message.facts.contains(MessageFacts::CALL | MessageFacts::EXTRA_KEYS)
         && let Some(reason) = node.get("stop_reason").filter(|reason| reason.as_str() == Some("pause_turn"))
     {
         found.push(paused_with_call(reason.span()));

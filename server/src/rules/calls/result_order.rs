@@ -4,7 +4,7 @@ use super::server_calls;
 use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -51,12 +51,12 @@ rules! {
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     for (index, turn) in conversation.turns.iter().enumerate() {
-        let may_be_disordered = turn.entries.len() > 1 || turn.traits.contains(Traits::CONTENT);
-        if turn.role != Role::User || !turn.traits.contains(Traits::RESULT) || !may_be_disordered {
+        let may_be_disordered = turn.entries.len() > 1 || turn.facts.contains(MessageFacts::CONTENT);
+        if turn.role != Role::User || !turn.facts.contains(MessageFacts::RESULT) || !may_be_disordered {
             continue;
         }
         let answers = conversation.pairing().answers_in(index);
-        found.extend(match answers.iter().find(|answer| answer.verdict == Verdict::Displaced) {
+        found.extend(match answers.iter().find(|answer| answer.verdict == Verdict::AfterContent) {
             Some(displaced) => text_first(conversation, index, displaced.block),
             None => split(conversation, index, answers),
         });
@@ -70,7 +70,7 @@ fn text_first(conversation: &Conversation, turn: usize, result: Located) -> Opti
     }
     let mut blocks =
         conversation.blocks(turn).filter(|block| !conversation.is_merged() || block.entry == result.entry);
-    let intruder = blocks.find(|block| block.is_content() && !block.is(Flags::MISPLACED))?;
+    let intruder = blocks.find(|block| block.is_content() && !block.is(BlockFacts::MISPLACED))?;
     let results: Vec<_> = blocks.filter(|block| block.kind == BlockKind::Result).collect();
     let mut ops = conversation.remove_blocks(&results);
     ops.push(conversation.insert_before(intruder, results.iter().map(|result| result.piece()).collect()));
@@ -101,7 +101,7 @@ fn split(conversation: &Conversation, turn: usize, answers: &[Answer]) -> Option
     let (first, rest) = run.split_at(run.partition_point(|result| result.entry == run[0].entry));
     let (last_kept, first_moved) = (first.last()?, rest.first()?);
     if conversation.origin != Origin::Messages
-        || conversation.turns[turn].traits.contains(Traits::OPAQUE)
+        || conversation.turns[turn].facts.contains(MessageFacts::OPAQUE)
         || !is_complete()
     {
         return None;

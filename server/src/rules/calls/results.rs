@@ -8,7 +8,7 @@ use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -61,16 +61,16 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let pairing = conversation.pairing();
     let is_unanswered = |call: &&Call| call.block.kind == BlockKind::Call && call.answer.is_none();
     let is_amiss = |answer: &&Answer| {
-        matches!(answer.verdict, Verdict::Strayed | Verdict::Orphan | Verdict::Repeats)
+        matches!(answer.verdict, Verdict::WrongTurn | Verdict::Orphan | Verdict::Repeats)
             && answer.block.kind == BlockKind::Result
-            && !answer.block.is(Flags::MISPLACED)
+            && !answer.block.is(BlockFacts::MISPLACED)
     };
     let unanswered: Vec<_> =
         pairing.calls.iter().filter(is_unanswered).filter(|call| is_owed(conversation, call)).collect();
     let (mut orphans, mut strayed) = (Vec::new(), Vec::new());
     for answer in pairing.answers.iter().filter(is_amiss) {
         match (answer.verdict, pairing.call_of(answer)) {
-            (Verdict::Strayed, Some(call)) if is_owed(conversation, call) => strayed.push((call, answer)),
+            (Verdict::WrongTurn, Some(call)) if is_owed(conversation, call) => strayed.push((call, answer)),
             (Verdict::Repeats, Some(call)) => found.extend(repeated(conversation, call, answer)),
             (Verdict::Orphan, _) if is_provably_orphaned(conversation, answer) => orphans.push(answer),
             _ => {}
@@ -99,7 +99,9 @@ fn is_owed(conversation: &Conversation, call: &Call) -> bool {
     let turn = call.turn as usize;
     let repeats_in_turn =
         call.twin.is_some_and(|twin| conversation.pairing().calls[twin as usize].turn == call.turn);
-    if call.block.is(Flags::MISPLACED) || repeats_in_turn || conversation.turns[turn].role != Role::Assistant
+    if call.block.is(BlockFacts::MISPLACED)
+        || repeats_in_turn
+        || conversation.turns[turn].role != Role::Assistant
     {
         return false;
     }
@@ -114,7 +116,7 @@ fn is_still_running(conversation: &Conversation, call: &Call) -> bool {
     let is_last_results = |reply: usize| {
         let turn = &conversation.turns[reply];
         turn.role == Role::User
-            && !turn.traits.contains(Traits::CONTENT)
+            && !turn.facts.contains(MessageFacts::CONTENT)
             && conversation.turn_after(reply).is_none()
     };
     !conversation.awaits_reply() && conversation.turn_after(call.turn as usize).is_some_and(is_last_results)
@@ -123,8 +125,8 @@ fn is_still_running(conversation: &Conversation, call: &Call) -> bool {
 fn is_provably_orphaned(conversation: &Conversation, answer: &Answer) -> bool {
     let turn = answer.turn as usize;
     let previous = conversation.turn_before(turn);
-    let may_follow_unseen_call = conversation.traits.contains(Traits::ASYNC);
-    let has_unseen_calls = conversation.starts_midway || conversation.traits.contains(Traits::GAP);
+    let may_follow_unseen_call = conversation.facts.contains(MessageFacts::ASYNC);
+    let has_unseen_calls = conversation.starts_midway || conversation.facts.contains(MessageFacts::GAP);
     let may_be_unseen = match previous {
         None => conversation.starts_midway,
         Some(previous) => conversation.is_unreadable(previous) || has_unseen_calls && may_follow_unseen_call,
@@ -245,7 +247,7 @@ pub fn keep_or_remove(conversation: &Conversation, result: Located) -> impl Iter
 fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option<Finding> {
     let first = conversation.pairing().answer_to(call)?;
     let (result, id) = (answer.block, conversation.quote(answer.block.id_span()));
-    let finding = if first.turn == answer.turn || first.block.is(Flags::RUNNING) {
+    let finding = if first.turn == answer.turn || first.block.is(BlockFacts::RUNNING) {
         DUPLICATE_TOOL_RESULT.at(result.id_span(), format!("Call {id} already has its final result."))
     } else if is_provably_orphaned(conversation, answer) {
         UNEXPECTED_TOOL_RESULT

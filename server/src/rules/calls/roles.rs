@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::conversation::pairing::{Call, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::Role;
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -30,13 +30,13 @@ rules! {
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
-    for (index, entry) in conversation.entries_with(Traits::MISPLACED) {
+    for (index, entry) in conversation.entries_with(MessageFacts::MISPLACED) {
         let blocks: Vec<_> = conversation.blocks_of(index).collect();
         let (role, other) = match entry.message.role {
             Role::User => (Role::User, Role::Assistant),
             _ => (Role::Assistant, Role::User),
         };
-        let role_for = |block: &Located| if block.is(Flags::MISPLACED) { other } else { role };
+        let role_for = |block: &Located| if block.is(BlockFacts::MISPLACED) { other } else { role };
         let runs: Vec<_> = blocks.chunk_by(|a, b| role_for(a) == role_for(b)).collect();
         let mut ops = conversation.remove_blocks(&blocks[runs[0].len()..]);
         if role_for(&blocks[0]) == other {
@@ -52,7 +52,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             "Split the message by role".to_owned()
         };
         let fix = Arc::new(Fix::risky(title, ops));
-        for block in blocks.iter().filter(|block| block.is(Flags::MISPLACED)) {
+        for block in blocks.iter().filter(|block| block.is(BlockFacts::MISPLACED)) {
             let cause = format!(
                 "A `{}` block may stand only in a message of role `{}`.",
                 block.type_name(),
@@ -74,14 +74,16 @@ pub fn unjudged(conversation: &Conversation, found: &[Finding]) -> Option<Findin
         return None;
     }
     let (_, entry) = conversation
-        .entries_with(Traits::OTHER_ROLE)
+        .entries_with(MessageFacts::OTHER_ROLE)
         .find(|(_, entry)| entry.message.role == Role::Unknown)?;
     let pairing = conversation.pairing();
     let is_open =
         |call: &&Call| call.answer.is_none() && conversation.turn_after(call.turn as usize).is_some();
     let calls = pairing.calls.iter().filter(is_open).map(|call| call.block);
-    let results =
-        pairing.answers.iter().filter(|answer| matches!(answer.verdict, Verdict::Strayed | Verdict::Orphan));
+    let results = pairing
+        .answers
+        .iter()
+        .filter(|answer| matches!(answer.verdict, Verdict::WrongTurn | Verdict::Orphan));
     let reported: FxHashSet<_> = found.iter().flat_map(Finding::spans).collect();
     let hidden =
         calls.chain(results.map(|answer| answer.block)).find(|block| !reported.contains(&block.id_span()))?;

@@ -9,7 +9,7 @@ use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
-use crate::model::{Flags, Head, Tool, Traits};
+use crate::model::{BlockFacts, Head, MessageFacts, Tool};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -114,7 +114,7 @@ rules! {
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
-    if !conversation.traits.intersects(Traits::SERVER | Traits::CALLED_FROM_CODE) {
+    if !conversation.facts.intersects(MessageFacts::SERVER | MessageFacts::CALLED_FROM_CODE) {
         return;
     }
     let pairing = conversation.pairing();
@@ -128,13 +128,15 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         }
     }
     let gaps = || {
-        conversation.entries_with(Traits::GAP).filter(|(_, gap)| gap.message.traits.contains(Traits::SERVER))
+        conversation
+            .entries_with(MessageFacts::GAP)
+            .filter(|(_, gap)| gap.message.facts.contains(MessageFacts::SERVER))
     };
     let (first_gap, last_gap) = (gaps().next().map(|(at, _)| at), gaps().next_back().map(|(at, _)| at));
     let usurped: FxHashSet<_> = pairing
         .answers
         .iter()
-        .filter(|answer| answer.verdict == Verdict::Usurps)
+        .filter(|answer| answer.verdict == Verdict::AnswersServerCall)
         .map(|answer| answer.block.id.hash)
         .collect();
     let mut pending = Vec::new();
@@ -152,9 +154,9 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             || conversation.is_merged() && conversation.is_unreadable(turn)
             || first_gap.is_some_and(|gap| gap < answer.block.entry);
         match (answer.verdict, answer.block.kind) {
-            _ if answer.block.known.is_none() || answer.block.is(Flags::MISPLACED) => {}
-            (Verdict::Usurps, _) => found.extend(usurper(conversation, answer)),
-            (Verdict::Strayed, BlockKind::ServerResult) => found.extend(
+            _ if answer.block.known.is_none() || answer.block.is(BlockFacts::MISPLACED) => {}
+            (Verdict::AnswersServerCall, _) => found.extend(usurper(conversation, answer)),
+            (Verdict::WrongTurn, BlockKind::ServerResult) => found.extend(
                 pairing.call_of(answer).map(|call| too_early(conversation, answer.block, call.block)),
             ),
             (Verdict::Orphan, BlockKind::ServerResult) if !may_have_unseen_call => {
@@ -178,28 +180,28 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
 /// A user turn with ordinary content, which ends whatever the assistant was doing.
 fn is_prompt(conversation: &Conversation, turn: usize) -> bool {
     let turn = &conversation.turns[turn];
-    turn.role == Role::User && turn.traits.contains(Traits::CONTENT)
+    turn.role == Role::User && turn.facts.contains(MessageFacts::CONTENT)
 }
 
 fn is_unfinished(call: &Call) -> bool {
     let block = call.block;
     block.kind == BlockKind::ServerCall
         && block.known.is_some()
-        && !block.is(Flags::MISPLACED)
+        && !block.is(BlockFacts::MISPLACED)
         && call.answer.is_none()
         && call.twin.is_none()
-        && !block.is(Flags::INVALID_ID)
+        && !block.is(BlockFacts::INVALID_ID)
 }
 
 /// The call that allows nothing but results in this user turn, if there is one.
 pub fn blocker_of<'c>(conversation: &'c Conversation, user_turn: usize) -> Option<&'c Call<'c>> {
     let turn = conversation.turn_before(user_turn)?;
-    let traits = conversation.turns[turn].traits;
-    let is_mixed =
-        traits.contains(Traits::CALL) && traits.intersects(Traits::SERVER | Traits::CALLED_FROM_CODE);
+    let facts = conversation.turns[turn].facts;
+    let is_mixed = facts.contains(MessageFacts::CALL)
+        && facts.intersects(MessageFacts::SERVER | MessageFacts::CALLED_FROM_CODE);
     if !is_mixed
         || conversation.is_merged()
-        || !conversation.turns[user_turn].traits.contains(Traits::RESULT)
+        || !conversation.turns[user_turn].facts.contains(MessageFacts::RESULT)
         || conversation.is_unreadable(turn)
     {
         return None;

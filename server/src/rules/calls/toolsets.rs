@@ -2,7 +2,7 @@
 
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::BlockKind;
-use crate::model::{Flags, Traits};
+use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -28,7 +28,7 @@ rules! {
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
-    if !conversation.traits.intersects(Traits::TOOLSET | Traits::CALLED_FROM_CODE) {
+    if !conversation.facts.intersects(MessageFacts::TOOLSET | MessageFacts::CALLED_FROM_CODE) {
         return;
     }
     let pairing = conversation.pairing();
@@ -42,7 +42,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         if call.toolset.is_present() && call.toolset.hash != result.toolset.hash {
             found.push(other_toolset(conversation, call, result));
         }
-        if call.caller.is_present() && result.is(Flags::NON_TEXT_CONTENT) {
+        if call.caller.is_present() && result.is(BlockFacts::NON_TEXT_CONTENT) {
             let cause = format!(
                 "Call {} was made from code execution, so its result may hold only text.",
                 conversation.quote(call.id_span())

@@ -2,7 +2,7 @@
 
 use super::launch::{plain_words, split_command};
 use crate::base::Severity;
-use crate::knowledge::clients::Habits;
+use crate::knowledge::clients::EntryBehaviour;
 use crate::model::config::Server;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -47,7 +47,7 @@ rules! {
 
 pub fn check(server: Server, found: &mut Vec<Finding>) {
     let client = server.client;
-    if client.has(Habits::CHECKS_FIELD_TYPES) {
+    if client.has(EntryBehaviour::CHECKS_FIELD_TYPES) {
         let mut wrong = |node: Node, name: &str, wanted: &str, fix: Option<Fix>| {
             let cause = format!("{name} must be {wanted}, not {}.", node.kind().noun());
             found.push(INVALID_FIELD_TYPE.at(node.span(), cause).effect(server.cost()).fixes(fix));
@@ -107,7 +107,7 @@ fn to_list(value: Node) -> Option<Fix> {
 }
 
 fn common_types(server: Server, wrong: &mut Report) {
-    let list_key = if server.client.has(Habits::COMMAND_IS_LIST) { "command" } else { "args" };
+    let list_key = if server.client.has(EntryBehaviour::COMMAND_IS_LIST) { "command" } else { "args" };
     if let Some(command) = server.command().filter(|command| list_key == "args" && !command.is_string()) {
         let mut words = command.items().map(Piece::copy);
         let ops = words.next().and_then(|program| split_command(server, command, program, words.collect()));

@@ -6,7 +6,7 @@ use super::field_types::INVALID_FIELD_TYPE;
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::Span;
-use crate::knowledge::clients::{Habits, Quirks};
+use crate::knowledge::clients::{EntryBehaviour, FileBehaviour};
 use crate::model::config::Config;
 use crate::rules::{Example, Finding, Rule, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
@@ -64,14 +64,14 @@ pub fn costs_file(rule: &Rule) -> bool {
 
 pub fn check(config: &Config, found: &mut Vec<Finding>) {
     strict_syntax(config, found);
-    if config.dialect.has(Quirks::WRONG_PLACE | Quirks::OLD_PLACE) {
+    if config.dialect.has(FileBehaviour::WRONG_PLACE | FileBehaviour::OLD_PLACE) {
         found.extend(wrong_file(config));
     } else {
         found.extend(wrong_key(config));
     }
     let maps: FxHashSet<_> = config.server_maps().map(Node::span).collect();
     // A settings file that is mostly about other things is another linter's to check.
-    let scope = if config.dialect.has(Quirks::INCIDENTAL) {
+    let scope = if config.dialect.has(FileBehaviour::INCIDENTAL) {
         config.server_maps().collect()
     } else {
         vec![config.root]
@@ -88,12 +88,12 @@ pub fn check(config: &Config, found: &mut Vec<Finding>) {
 fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
     let tree = config.root.tree();
     let effect = || format!("{} cannot read the file at all.", config.dialect.client.name);
-    if config.dialect.has(Quirks::NO_COMMENTS) {
+    if config.dialect.has(FileBehaviour::NO_COMMENTS) {
         found.extend(
             tree.comments.iter().map(|&span| comment(tree.text(), span, Grade::Unsafe).effect(effect())),
         );
     }
-    if config.dialect.has(Quirks::NO_TRAILING_COMMAS) {
+    if config.dialect.has(FileBehaviour::NO_TRAILING_COMMAS) {
         found.extend(tree.trailing_commas.iter().map(|&span| trailing_comma(span).effect(effect())));
     }
 }
@@ -124,7 +124,7 @@ fn with_its_space(text: &str, comment: Span) -> Span {
 }
 
 fn wrong_file(config: &Config) -> Option<Finding> {
-    let is_settings = config.dialect.has(Quirks::CLAUDE_SETTINGS);
+    let is_settings = config.dialect.has(FileBehaviour::CLAUDE_SETTINGS);
     let map = config
         .maps
         .iter()
@@ -132,7 +132,7 @@ fn wrong_file(config: &Config) -> Option<Finding> {
         .chain(config.misplaced.filter(|_| !is_settings))
         .find(|map| !map.is_empty())?;
     let span = if map.key().is_some() { map.key_span() } else { map.children().next()?.key_span() };
-    Some(if config.dialect.has(Quirks::OLD_PLACE) {
+    Some(if config.dialect.has(FileBehaviour::OLD_PLACE) {
         let finding = SERVERS_IN_WRONG_FILE.at(span, "VS Code no longer keeps servers in `settings.json`.");
         finding.severity(Severity::Warning).effect("They belong in `mcp.json`, under `servers`.")
     } else {
@@ -147,12 +147,13 @@ fn wrong_key(config: &Config) -> Option<Finding> {
     let effect = format!("{} loads no server from this file.", client.name);
     let Some(map) = config.misplaced else {
         // A plugin's manifest may name its servers by path.
-        let is_typed = client.has(Habits::CHECKS_FIELD_TYPES) && !config.dialect.has(Quirks::PLUGIN);
+        let is_typed =
+            client.has(EntryBehaviour::CHECKS_FIELD_TYPES) && !config.dialect.has(FileBehaviour::PLUGIN);
         if let Some(map) = config.maps.iter().chain([&root]).find(|map| is_typed && !map.is_object()) {
             let cause = format!("This must be an object, not {}.", map.kind().noun());
             return Some(INVALID_FIELD_TYPE.at(map.key_span(), cause).effect(effect));
         }
-        return (config.maps.is_empty() && config.dialect.has(Quirks::NEEDS_SERVERS_KEY)).then(|| {
+        return (config.maps.is_empty() && config.dialect.has(FileBehaviour::NEEDS_SERVERS_KEY)).then(|| {
             let fix =
                 Fix::risky(format!("Add an empty `{key}`"), [Op::put(root, key, Piece::Object(Vec::new()))]);
 

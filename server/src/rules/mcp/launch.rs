@@ -2,7 +2,7 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::knowledge::clients::{Client, Habits, UNKNOWN_CLIENT};
+use crate::knowledge::clients::{Client, EntryBehaviour, UNKNOWN_CLIENT};
 use crate::model::config::Server;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, Finding, rules};
@@ -115,7 +115,7 @@ fn declared(server: Server) -> Option<Transport> {
 fn missing(server: Server) -> Option<Finding> {
     let Server { client, entry, launch } = server;
     let (command, address) = (server.command(), server.address());
-    if client.has(Habits::LOCAL_ONLY)
+    if client.has(EntryBehaviour::LOCAL_ONLY)
         && command.is_none()
         && let Some(remote) = address.or(entry.field("transport"))
     {
@@ -125,13 +125,13 @@ fn missing(server: Server) -> Option<Finding> {
             finding.effect("It skips this server: add it under Settings, Connectors, or use a stdio bridge."),
         );
     }
-    let needed = match declared(server).filter(|_| client.has(Habits::OBEYS_TYPE)) {
+    let needed = match declared(server).filter(|_| client.has(EntryBehaviour::OBEYS_TYPE)) {
         Some(Transport::Local) if command.is_none() => "`command`, which its `type` needs".to_owned(),
         Some(Transport::Http | Transport::Sse | Transport::Socket) if address.is_none() => {
             format!("`{}`, which its `type` needs", client.addresses[0])
         }
         _ if command.is_some() || address.is_some() || is_not_a_launch(server) => return None,
-        _ if client.has(Habits::LOCAL_ONLY) => "`command`".to_owned(),
+        _ if client.has(EntryBehaviour::LOCAL_ONLY) => "`command`".to_owned(),
         _ => alternatives(&["command", client.addresses[0]]),
     };
     let finding = MISSING_COMMAND_OR_URL
@@ -144,14 +144,14 @@ fn missing(server: Server) -> Option<Finding> {
         .filter(|foreign| foreign.key_name() != Some("tcp") && launch.get(client.addresses[0]).is_none());
     let fix =
         match (foreign, entry.get("transport").filter(|nested| !nested.is_empty() && nested.is_object())) {
-            _ if client.has(Habits::LOCAL_ONLY) => None,
+            _ if client.has(EntryBehaviour::LOCAL_ONLY) => None,
             (Some(foreign), _) => Some(Fix::risky(
                 format!("Rename it to `{}`", client.addresses[0]),
                 [Op::rename(foreign, client.addresses[0])],
             )),
             (None, Some(nested))
                 if nested.members().all(|(key, _)| entry.get(key).is_none())
-                    && !client.has(Habits::NESTS_TRANSPORT) =>
+                    && !client.has(EntryBehaviour::NESTS_TRANSPORT) =>
             {
                 let members =
                     nested.members().map(|(key, value)| Piece::member(key, Piece::copy(value))).collect();
@@ -167,11 +167,11 @@ fn is_not_a_launch(server: Server) -> bool {
     let has_key = |keys: &[&str]| server.entry.members().any(|(key, _)| keys.contains(&key));
     let is_switch = has_key(&["enabled", "disabled"]) && server.entry.children().count() == 1;
     match server.client {
-        client if client.has(Habits::HAS_EXTENSIONS) => has_key(&["settings", "source", "enabled"]),
+        client if client.has(EntryBehaviour::HAS_EXTENSIONS) => has_key(&["settings", "source", "enabled"]),
         client if *client == UNKNOWN_CLIENT => {
             !server.entry.is_empty() && !has_key(&["command", "args", "env", "headers"])
         }
-        client => is_switch && !client.has(Habits::CHECKS_URL),
+        client => is_switch && !client.has(EntryBehaviour::CHECKS_URL),
     }
 }
 
@@ -208,7 +208,7 @@ fn unknown_transport(server: Server) -> Option<Finding> {
     let severity = client.on_unknown_transport?;
     let known = alternatives(client.transports);
     let Some(given) = server.launch.field("type") else {
-        let command = server.command().filter(|_| client.has(Habits::NEEDS_TYPE))?;
+        let command = server.command().filter(|_| client.has(EntryBehaviour::NEEDS_TYPE))?;
         let finding =
             UNKNOWN_TRANSPORT.at(command.key_span(), format!("This server needs a `type`: {known}."));
         return Some(finding.effect(server.cost()).fix(add_type(
@@ -321,7 +321,7 @@ pub fn split_command(
 }
 
 fn command_with_arguments(server: Server) -> Option<Finding> {
-    let command = server.command().filter(|_| server.client.has(Habits::RUNS_WITHOUT_SHELL))?;
+    let command = server.command().filter(|_| server.client.has(EntryBehaviour::RUNS_WITHOUT_SHELL))?;
     let words = words(command.as_str()?);
     let (program, rest) = words.split_first()?;
     // A lone dash is part of a folder's name, as in "OneDrive - Company".
@@ -341,7 +341,7 @@ fn command_with_arguments(server: Server) -> Option<Finding> {
 fn invalid_url(server: Server) -> Option<Finding> {
     let is_used =
         server.command().is_none() || declared(server).is_some_and(|transport| transport != Transport::Local);
-    let node = server.address().filter(|_| is_used && server.client.has(Habits::CHECKS_URL))?;
+    let node = server.address().filter(|_| is_used && server.client.has(EntryBehaviour::CHECKS_URL))?;
     let url = node.as_str().map(str::trim).filter(|url| !url.is_empty() && !url.contains(['$', '{']))?;
     let (scheme, host, _) = split_address(url);
     if scheme.len() > "://".len() && !host.is_empty() {

@@ -11,7 +11,7 @@ pub mod timeouts;
 pub mod variables;
 
 use super::Rule;
-use crate::knowledge::clients::Quirks;
+use crate::knowledge::clients::FileBehaviour;
 use crate::model::config::Config;
 use crate::model::options::Options;
 use crate::rules::Finding;
@@ -31,11 +31,11 @@ pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {
     let config = Config::read(root, options)?;
     let mut found = Vec::new();
     files::check(&config, &mut found);
-    if config.dialect.has(Quirks::CLAUDE_SETTINGS) {
+    if config.dialect.has(FileBehaviour::CLAUDE_SETTINGS) {
         claude_settings::check(root, &mut found);
         timeouts::check_variables(root, &mut found);
     }
-    for server in config.servers().filter(|_| !config.dialect.has(Quirks::WRONG_PLACE)) {
+    for server in config.servers().filter(|_| !config.dialect.has(FileBehaviour::WRONG_PLACE)) {
         field_types::check(server, &mut found);
         if server.entry.is_object() {
             launch::check(server, &mut found);

@@ -2,7 +2,7 @@
 
 use super::files;
 use crate::base::Severity;
-use crate::knowledge::clients::{Client, Habits};
+use crate::knowledge::clients::{Client, EntryBehaviour};
 use crate::knowledge::fields;
 use crate::model::config::Config;
 use crate::rules::{Finding, regrade};
@@ -29,7 +29,7 @@ pub fn keep_off(config: &Config, found: &mut [Finding]) {
         match earlier.last().filter(|(span, _)| span.contains(finding.span)) {
             Some((_, true)) => true,
             Some((_, false)) => {
-                is_error && (client.has(Habits::FAULT_COSTS_FILE) || files::costs_file(finding.rule))
+                is_error && (client.has(EntryBehaviour::FAULT_COSTS_FILE) || files::costs_file(finding.rule))
             }
             None => is_error,
         }

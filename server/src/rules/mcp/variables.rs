@@ -3,7 +3,7 @@
 use crate::base::display::quote;
 use crate::base::secrets;
 use crate::base::text::Span;
-use crate::knowledge::clients::{Forms, Habits, Quirks};
+use crate::knowledge::clients::{EntryBehaviour, FileBehaviour, VariableSpellings};
 use crate::knowledge::near_miss;
 use crate::model::config::{Config, Server};
 use crate::rules::tools::names::respell_name;
@@ -55,7 +55,7 @@ rules! {
 }
 
 struct Variable<'t> {
-    form: Forms,
+    form: VariableSpellings,
     name: &'t str,
     /// What follows the name's `:` or `:-`.
     default: Option<&'t str>,
@@ -75,18 +75,20 @@ fn variables<'t>(field: &str, node: Node<'t>) -> Vec<Variable<'t>> {
         let (has_dollar, end) = (text[..open].ends_with('$'), open + inner.len() + 2);
         let (form, name, default) = match (inner, inner.split_once(':')) {
             _ if !text[..end].ends_with('}') => return None,
-            ("workspaceFolder", _) => {
-                (if has_dollar { Forms::WORKSPACE } else { Forms::NO_DOLLAR }, inner, None)
-            }
+            ("workspaceFolder", _) => (
+                if has_dollar { VariableSpellings::WORKSPACE } else { VariableSpellings::NO_DOLLAR },
+                inner,
+                None,
+            ),
             _ if !has_dollar => return None,
-            (_, Some(("env", name))) => (Forms::ENV, name, None),
-            (_, Some(("input", name))) => (Forms::INPUT, name, None),
+            (_, Some(("env", name))) => (VariableSpellings::ENV, name, None),
+            (_, Some(("input", name))) => (VariableSpellings::INPUT, name, None),
             (_, Some((name, rest))) if is_name(name) => match rest.strip_prefix('-') {
-                Some(default) => (Forms::BRACED, name, Some(default)),
-                None => (Forms::BAD_DEFAULT, name, Some(rest)),
+                Some(default) => (VariableSpellings::BRACED, name, Some(default)),
+                None => (VariableSpellings::BAD_DEFAULT, name, Some(rest)),
             },
-            _ if is_name(inner) => (Forms::BRACED, inner, None),
-            _ => (Forms::PROCESS_ENV, inner.strip_prefix("process.env.")?, None),
+            _ if is_name(inner) => (VariableSpellings::BRACED, inner, None),
+            _ => (VariableSpellings::PROCESS_ENV, inner.strip_prefix("process.env.")?, None),
         };
         Some(Variable {
             form,
@@ -101,7 +103,12 @@ fn variables<'t>(field: &str, node: Node<'t>) -> Vec<Variable<'t>> {
         .filter(|name| ["env", "headers"].contains(&field) && is_name(name) && *name == name.to_uppercase());
     let span = |name: &str| Span::from(text.len() - name.len() - 1..text.len()).shifted(start);
     braced
-        .chain(bare.map(|name| Variable { form: Forms::BARE, name, default: None, span: span(name) }))
+        .chain(bare.map(|name| Variable {
+            form: VariableSpellings::BARE,
+            name,
+            default: None,
+            span: span(name),
+        }))
         .collect()
 }
 
@@ -109,9 +116,10 @@ pub fn check(config: &Config, server: Server, found: &mut Vec<Finding>) {
     for (field, node) in server.strings() {
         for variable in variables(field, node) {
             found.extend(unexpanded(config, server, field, node, &variable));
-            found
-                .extend(undefined_input(config, &variable).filter(|_| server.client.has(Habits::HAS_INPUTS)));
-            let is_sent = ["url", "headers"].contains(&field) && variable.form == Forms::BRACED;
+            found.extend(
+                undefined_input(config, &variable).filter(|_| server.client.has(EntryBehaviour::HAS_INPUTS)),
+            );
+            let is_sent = ["url", "headers"].contains(&field) && variable.form == VariableSpellings::BRACED;
             if is_sent && server.client.is_claude_code() && WITHHELD.contains(&variable.name) {
                 let other = format!("${{MCP_{}}}", variable.name);
                 let finding = CREDENTIAL_READS_EMPTY
@@ -149,8 +157,9 @@ fn is_left_to_program(server: Server, argument: Node, variable: &Variable) -> bo
         .is_some_and(|word| word.starts_with('-') && word.ends_with('c'));
     let is_script = follows_option || runs_powershell || runs(&["sh", "bash", "zsh", "dash"]);
     let is_passed_on = server.launch.path(&["env", variable.name]).is_some();
-    variable.form.intersects(Forms::BRACED | Forms::BAD_DEFAULT) && (is_script || is_passed_on)
-        || variable.form == Forms::ENV && runs_powershell
+    variable.form.intersects(VariableSpellings::BRACED | VariableSpellings::BAD_DEFAULT)
+        && (is_script || is_passed_on)
+        || variable.form == VariableSpellings::ENV && runs_powershell
 }
 
 fn unexpanded(
@@ -168,12 +177,15 @@ fn unexpanded(
     if field == "args" && is_left_to_program(server, node, variable) {
         return None;
     }
-    if field == "args" && client.has(Habits::LEAVES_ARGS_UNEXPANDED) && variable.form != Forms::NO_DOLLAR {
+    if field == "args"
+        && client.has(EntryBehaviour::LEAVES_ARGS_UNEXPANDED)
+        && variable.form != VariableSpellings::NO_DOLLAR
+    {
         return Some(report(format!("{} expands no variable in `args`.", client.name)));
     }
-    let lacks_default =
-        (variable.form, variable.name, variable.default) == (Forms::BRACED, "CLAUDE_PROJECT_DIR", None);
-    if client.is_claude_code() && lacks_default && !config.dialect.has(Quirks::PLUGIN) {
+    let lacks_default = (variable.form, variable.name, variable.default)
+        == (VariableSpellings::BRACED, "CLAUDE_PROJECT_DIR", None);
+    if client.is_claude_code() && lacks_default && !config.dialect.has(FileBehaviour::PLUGIN) {
         let finding = report(
             "Outside a plugin, `CLAUDE_PROJECT_DIR` is not set when Claude Code expands it.".to_owned(),
         );
@@ -186,21 +198,23 @@ fn unexpanded(
     }
     let own = client.variable(variable.name).filter(|_| is_name(variable.name));
     let fix = match (variable.form, variable.default) {
-        (Forms::NO_DOLLAR, _) => Some(Fix::safe("Add the `$`", rewrite("${workspaceFolder}".to_owned()))),
-        (Forms::WORKSPACE, _) => client
+        (VariableSpellings::NO_DOLLAR, _) => {
+            Some(Fix::safe("Add the `$`", rewrite("${workspaceFolder}".to_owned())))
+        }
+        (VariableSpellings::WORKSPACE, _) => client
             .is_claude_code()
             .then(|| Fix::risky(format!("Use `{PROJECT_FOLDER}`"), rewrite(PROJECT_FOLDER.to_owned()))),
-        (Forms::BAD_DEFAULT, Some(default)) if client.is_claude_code() => Some(Fix::risky(
+        (VariableSpellings::BAD_DEFAULT, Some(default)) if client.is_claude_code() => Some(Fix::risky(
             "Write the default with `:-`",
             rewrite(format!("${{{}:-{default}}}", variable.name)),
         )),
-        (Forms::INPUT, _) => (client.variable(&variable_name(variable.name)))
+        (VariableSpellings::INPUT, _) => (client.variable(&variable_name(variable.name)))
             .map(|own| Fix::risky(format!("Read it from {}", quote(&own)), rewrite(own))),
         (_, Some(_)) => {
             own.map(|own| Fix::choice(format!("Write {}, without its default", quote(&own)), rewrite(own)))
         }
         // This may be a password that works as it is, so the title does not repeat it.
-        (Forms::BARE, _) => own.map(|own| Fix::risky("Write it as a variable", rewrite(own))),
+        (VariableSpellings::BARE, _) => own.map(|own| Fix::risky("Write it as a variable", rewrite(own))),
         (_, None) => {
             // A program may expand its own arguments.
             let grade = if field == "args" { Grade::Unsafe } else { Grade::Safe };
@@ -224,7 +238,7 @@ pub fn inputs_owner<'t>(config: &Config<'t>) -> Node<'t> {
 }
 
 fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
-    if variable.form != Forms::INPUT {
+    if variable.form != VariableSpellings::INPUT {
         return None;
     }
     let owner = inputs_owner(config);

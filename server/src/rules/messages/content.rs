@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::Role;
-use crate::model::{Block, Flags, Form, Traits};
+use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -54,7 +54,7 @@ rules! {
 pub const FAILURE_NOTE: &str = "The call failed.";
 
 pub fn inspect_result(result: Node, summary: &Block, found: &mut Vec<Finding>) {
-    if summary.flags.contains(Flags::FAILED)
+    if summary.facts.contains(BlockFacts::FAILED)
         && let Some(flag) = result.get("is_error").filter(|flag| flag.as_bool() == Some(true))
         && result.field("content").is_none_or(|content| content.is_empty() && !content.is_object())
     {
@@ -70,13 +70,13 @@ pub fn inspect_result(result: Node, summary: &Block, found: &mut Vec<Finding>) {
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     empty_messages(conversation, found);
     for (index, entry) in conversation
-        .entries_with(Traits::BLANK_TEXT)
+        .entries_with(MessageFacts::BLANK_TEXT)
         .filter(|(_, entry)| matches!(entry.message.role, Role::User | Role::Assistant))
     {
         let blocks = || conversation.blocks_of(index);
         let empty: Vec<_> =
-            blocks().filter(|block| block.is(Flags::BLANK) && block.content.span.len() == 2).collect();
-        let is_all_blank = blocks().all(|block| block.is(Flags::BLANK));
+            blocks().filter(|block| block.is(BlockFacts::BLANK) && block.content.span.len() == 2).collect();
+        let is_all_blank = blocks().all(|block| block.is(BlockFacts::BLANK));
         let remove = |blocks: &[Located]| {
             (!is_all_blank || conversation.can_spare(entry))
                 .then(|| Arc::new(Fix::risky("Remove it", conversation.remove_blocks(blocks))))
@@ -92,7 +92,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
                 let fix = remove(&empty);
                 // Claude Code drops a reply that is nothing else, whatever its version.
                 let is_alone = conversation.is_merged()
-                    && conversation.blocks(entry.turn as usize).all(|block| block.is(Flags::BLANK));
+                    && conversation.blocks(entry.turn as usize).all(|block| block.is(BlockFacts::BLANK));
                 let finding = |text: &Located| {
                     EMPTY_TEXT.at(text.content_span(), "This text block is empty.").variant(if is_alone {
                         "alone"
@@ -107,12 +107,12 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
 }
 
 fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
-    for (index, entry) in conversation.entries_with(Traits::EMPTY) {
+    for (index, entry) in conversation.entries_with(MessageFacts::EMPTY) {
         let is_last = index as usize + 1 == conversation.entries.len();
         let finding = EMPTY_CONTENT
             .at(entry.content_span(), format!("This {} message is empty.", entry.message.role.name()));
-        let finding = match (entry.message.role, entry.message.content.form) {
-            (Role::User, Form::String) => finding.variant("user string"),
+        let finding = match (entry.message.role, entry.message.content.kind) {
+            (Role::User, ContentKind::String) => finding.variant("user string"),
             (Role::User, _) => finding,
             (Role::Assistant, _) if !is_last => {
                 finding.severity(Severity::Warning).effect("The API may reject this.")

@@ -14,7 +14,7 @@ use super::{Rule, Setting, calls};
 use crate::conversation::Conversation;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::options::Options;
-use crate::model::{Block, Flags, Form, Message};
+use crate::model::{Block, BlockFacts, ContentKind, Message};
 use crate::rules::Finding;
 use crate::syntax::json::Node;
 
@@ -42,11 +42,13 @@ pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Option
         inspect_block(block, summary, message.role, setting, found);
         if summary.kind == BlockKind::Result {
             found.extend(calls::responses::unmarked_failure(block, options));
-            found.extend(calls::inspect_result(block).filter(|_| summary.flags.contains(Flags::HAS_STATUS)));
+            found.extend(
+                calls::inspect_result(block).filter(|_| summary.facts.contains(BlockFacts::HAS_STATUS)),
+            );
             content::inspect_result(block, summary, found);
             result_content::inspect(block, summary, found);
         }
-        if summary.kind == BlockKind::Result && summary.content.form == Form::List {
+        if summary.kind == BlockKind::Result && summary.content.kind == ContentKind::List {
             for inner in block.list("content").filter(|inner| inner.is_object()) {
                 inspect_block(inner, &Block::read(inner), message.role, setting, found);
             }

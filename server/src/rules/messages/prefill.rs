@@ -3,7 +3,7 @@
 use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{Flags, Head, Thinking, Traits};
+use crate::model::{BlockFacts, Head, MessageFacts, Thinking};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -62,14 +62,13 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
     let last = conversation.turns.len().checked_sub(1)?;
     let turn = &conversation.turns[last];
     // An open call and blank text have findings of their own.
-    let is_no_prefill = Traits::SERVER
-        | Traits::COMPACTION
-        | Traits::CALL
-        | Traits::OPAQUE
-        | Traits::MISPLACED
-        | Traits::BLANK_TEXT;
-    if turn.role != Role::Assistant || turn.traits.intersects(is_no_prefill) || head.resumes || head.compacts
-    {
+    let is_no_prefill = MessageFacts::SERVER
+        | MessageFacts::COMPACTION
+        | MessageFacts::CALL
+        | MessageFacts::OPAQUE
+        | MessageFacts::MISPLACED
+        | MessageFacts::BLANK_TEXT;
+    if turn.role != Role::Assistant || turn.facts.intersects(is_no_prefill) || head.resumes || head.compacts {
         return None;
     }
     let (role, block) = (conversation.entries.last()?.role_span(), conversation.blocks(last).next_back());
@@ -78,7 +77,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             .at(thinking.tag_span(), "A request may not end on a thinking block.")
             .fix(ask_to_continue(conversation)?)
             .fix(conversation.drop_blocks(Grade::Choice, "Remove the block", &[thinking]));
-        return thinking.is(Flags::SIGNED).then_some(finding);
+        return thinking.is(BlockFacts::SIGNED).then_some(finding);
     }
     let fixes = || end_on_the_user(conversation, last);
     if let Some(model) = head.model.filter(|model| !model.prefill) {
@@ -101,7 +100,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
                 )
                 .fixes(fixes()),
         )
-    } else if text.is(Flags::ENDS_IN_SPACE) {
+    } else if text.is(BlockFacts::ENDS_IN_SPACE) {
         Some(trailing_space(conversation, text))
     } else {
         let finding = PREFILL_WITH_THINKING

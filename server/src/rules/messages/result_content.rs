@@ -1,7 +1,7 @@
 //! What a result may hold.
 
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
-use crate::model::{Block, Flags, Form};
+use crate::model::{Block, BlockFacts, ContentKind};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -62,8 +62,9 @@ rules! {
 }
 
 pub fn inspect(result: Node, summary: &Block, found: &mut Vec<Finding>) {
-    let is_plain = matches!(summary.content.form, Form::Absent | Form::String | Form::List)
-        && !summary.flags.contains(Flags::NON_TEXT_CONTENT);
+    let is_plain =
+        matches!(summary.content.kind, ContentKind::Absent | ContentKind::String | ContentKind::List)
+            && !summary.facts.contains(BlockFacts::NON_TEXT_CONTENT);
     if !is_plain && let Some(content) = result.get("content") {
         found.extend(invalid(content).or_else(|| intruders(result, content)));
     }

@@ -5,7 +5,7 @@ use crate::base::display::{alternatives, quote};
 use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
-use crate::model::{Block, Form, Message, Traits};
+use crate::model::{Block, ContentKind, Message, MessageFacts};
 use crate::rules::request::fields;
 use crate::rules::{Example, Finding, REJECTED, Setting, When, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
@@ -44,7 +44,7 @@ rules! {
 }
 
 pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
-    if (message.role == Role::Unknown || message.traits.contains(Traits::OTHER_ROLE))
+    if (message.role == Role::Unknown || message.facts.contains(MessageFacts::OTHER_ROLE))
         && let Some(role) = node.field("role")
     {
         found.push(invalid_role(node, role, message.role));
@@ -84,7 +84,7 @@ pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut
         _ if summary.known.is_none() => found.extend(unknown_type(block)),
         // Claude Code 2.0 saves the input of a server call as the string that was streamed.
         BlockKind::ServerCall if setting == Setting::Saved => {}
-        BlockKind::Call | BlockKind::ServerCall if summary.content.form != Form::Object => {
+        BlockKind::Call | BlockKind::ServerCall if summary.content.kind != ContentKind::Object => {
             found.extend(block.get("input").map(not_an_object));
         }
         _ => {}

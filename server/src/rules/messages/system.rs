@@ -4,7 +4,7 @@ use crate::base::Severity;
 use crate::conversation::{Conversation, Entry};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::models::SystemRole;
-use crate::model::{Block, Flags, Head, Message, Traits};
+use crate::model::{Block, BlockFacts, Head, Message, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Fix, Grade};
@@ -62,7 +62,7 @@ pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.role == Role::System {
         return found.extend(invalid_content(node, message).map(|finding| finding.when(When::Request)));
     }
-    if message.traits.contains(Traits::EXTRA_KEYS) && message.role != Role::Unknown {
+    if message.facts.contains(MessageFacts::EXTRA_KEYS) && message.role != Role::Unknown {
         for (key, value) in
             ["clear_at", "output_config"].into_iter().filter_map(|key| Some((key, node.field(key)?)))
         {
@@ -74,7 +74,7 @@ pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
 }
 
 fn invalid_content(node: Node, message: &Message) -> Option<Finding> {
-    let is_blank = |block: &&Block| block.flags.contains(Flags::BLANK);
+    let is_blank = |block: &&Block| block.facts.contains(BlockFacts::BLANK);
     let is_foreign = |block: &&Block| {
         block.known.is_some_and(|known| !matches!(known.name, "text" | "tool_addition" | "tool_removal"))
     };
@@ -91,10 +91,11 @@ fn invalid_content(node: Node, message: &Message) -> Option<Finding> {
         true => vec![Op::Replace(message.content.span, vec![Piece::Array(Vec::new())])],
         false => blank.iter().map(|block| Op::Remove(block.span)).collect(),
     };
-    let span = blank
-        .first()
-        .map(|block| block.content.span)
-        .or((message.traits.contains(Traits::EMPTY) && !is_directive).then_some(message.content.span))?;
+    let span = blank.first().map(|block| block.content.span).or((message
+        .facts
+        .contains(MessageFacts::EMPTY)
+        && !is_directive)
+        .then_some(message.content.span))?;
     Some(
         INVALID_SYSTEM_CONTENT
             .at(span, "A system message may not be empty or blank.")
@@ -103,7 +104,7 @@ fn invalid_content(node: Node, message: &Message) -> Option<Finding> {
 }
 
 pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>) {
-    if !conversation.traits.contains(Traits::SYSTEM) {
+    if !conversation.facts.contains(MessageFacts::SYSTEM) {
         return;
     }
     let turns = &conversation.turns;
@@ -178,7 +179,7 @@ fn misplaced(
 fn move_to_top(conversation: &Conversation, head: &Head, entry: Entry, grade: Grade) -> Option<Fix> {
     let message = entry.message;
     let is_plain_text = message.blocks.iter().all(|block| block.kind == BlockKind::Text)
-        && !message.traits.intersects(Traits::EXTRA_KEYS | Traits::BLANK_TEXT);
+        && !message.facts.intersects(MessageFacts::EXTRA_KEYS | MessageFacts::BLANK_TEXT);
     if !is_plain_text || head.continues_thread || conversation.entries.len() == 1 {
         return None;
     }
@@ -187,12 +188,12 @@ fn move_to_top(conversation: &Conversation, head: &Head, entry: Entry, grade: Gr
     let op = if head.system.span.is_empty() {
         Op::Append(root, vec![Piece::member("system", Piece::Copy(content))])
     } else {
-        let blocks = if message.blocks[0].flags.contains(Flags::BARE) {
+        let blocks = if message.blocks[0].facts.contains(BlockFacts::BARE) {
             Piece::text_block(Piece::Copy(content))
         } else {
             Piece::Contents(content)
         };
-        Op::extend_blocks(conversation.in_head(head.system.span)?, head.system.form, vec![blocks])
+        Op::extend_blocks(conversation.in_head(head.system.span)?, head.system.kind, vec![blocks])
     };
     Some(Fix::new(grade, "Move it to the top-level `system`", [Op::Remove(entry.span()), op]))
 }

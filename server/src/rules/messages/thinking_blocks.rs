@@ -2,7 +2,7 @@
 
 use crate::conversation::{Conversation, Turn};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{Flags, Thinking, Traits};
+use crate::model::{BlockFacts, MessageFacts, Thinking};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::fix::Grade;
 
@@ -46,10 +46,10 @@ fn dropped(conversation: &Conversation) -> Option<Finding> {
         head.thinking == Thinking::Budgeted && conversation.awaits_reply() && !head.continues_thread
     })?;
     let turns = &conversation.turns;
-    let is_prompt = |turn: &Turn| turn.role == Role::User && turn.traits.contains(Traits::CONTENT);
-    turns
-        .last()
-        .filter(|last| last.role == Role::User && last.traits.contains(Traits::RESULT) && !is_prompt(last))?;
+    let is_prompt = |turn: &Turn| turn.role == Role::User && turn.facts.contains(MessageFacts::CONTENT);
+    turns.last().filter(|last| {
+        last.role == Role::User && last.facts.contains(MessageFacts::RESULT) && !is_prompt(last)
+    })?;
     let start = turns.iter().rposition(is_prompt).map_or(0, |prompt| prompt + 1);
     let opening = (start..turns.len())
         .find(|&turn| turns[turn].role == Role::Assistant)
@@ -64,9 +64,9 @@ fn dropped(conversation: &Conversation) -> Option<Finding> {
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     found.extend(dropped(conversation));
-    for (index, _) in conversation.entries_with(Traits::UNSIGNED_THINKING) {
+    for (index, _) in conversation.entries_with(MessageFacts::UNSIGNED_THINKING) {
         let thinking = conversation.blocks_of(index).filter(|block| block.kind == BlockKind::Thinking);
-        for block in thinking.filter(|block| !block.is(Flags::SIGNED | Flags::MISPLACED)) {
+        for block in thinking.filter(|block| !block.is(BlockFacts::SIGNED | BlockFacts::MISPLACED)) {
             let lacks = if block.type_name() == "thinking" { "signature" } else { "data" };
             let finding = MISSING_THINKING_SIGNATURE
                 .at(block.tag_span(), format!("This `{}` block has no `{lacks}`.", block.type_name()));

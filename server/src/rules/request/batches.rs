@@ -7,7 +7,7 @@ use crate::base::display::quote;
 use crate::base::text::Text;
 use crate::document::{Body, Document};
 use crate::knowledge::fields;
-use crate::model::{Head, Word};
+use crate::model::{HashedStr, Head};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -106,8 +106,9 @@ pub fn check(document: &Document, text: Text, found: &mut Vec<Finding>) {
             None => continue,
         };
         let taken = taken.get_or_insert_with(|| items.clone().map(|(id, ..)| id.hash).collect());
-        let new =
-            fields::unused_identifier(&old, LONGEST_ID, index + 1, |name| taken.insert(Word::hash(name)));
+        let new = fields::unused_identifier(&old, LONGEST_ID, index + 1, |name| {
+            taken.insert(HashedStr::hash(name))
+        });
         found.push(
             finding.fix(Fix::risky(format!("Rename it to {}", quote(&new)), [Op::set_string(span, &new)])),
         );

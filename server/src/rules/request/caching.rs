@@ -3,7 +3,7 @@
 use crate::conversation::Conversation;
 use crate::knowledge::fields::CACHE_TTLS;
 use crate::knowledge::near_miss;
-use crate::model::{Head, HeadKind, Mark, MarkKind, Message, Traits};
+use crate::model::{Head, HeadKind, Mark, MarkKind, Message, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -130,7 +130,7 @@ pub fn inspect_head(root: Node, head: &Head, found: &mut Vec<Finding>) {
 
 pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
     let is_thinking = |block: &Node| matches!(block.tag(), Some("thinking" | "redacted_thinking"));
-    if message.traits.contains(Traits::EXTRA_KEYS)
+    if message.facts.contains(MessageFacts::EXTRA_KEYS)
         && let Some(marker) = node.field(KEY)
     {
         let finding = misplaced(
@@ -152,7 +152,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             ..finding
         });
     }
-    for block in node.list("content").filter(|_| message.traits.contains(Traits::CACHE_MARKER)) {
+    for block in node.list("content").filter(|_| message.facts.contains(MessageFacts::CACHE_MARKER)) {
         if let Some(marker) = block.field(KEY) {
             found.extend(match block.next_sibling() {
                 next if is_thinking(&block) => Some(misplaced(
@@ -206,7 +206,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
             found.push(finding.related(last.span, "the block's own").fix(fix));
         }
         (Some(top), None)
-            if !conversation.turns.last().is_some_and(|turn| turn.traits.contains(Traits::GAP)) =>
+            if !conversation.turns.last().is_some_and(|turn| turn.facts.contains(MessageFacts::GAP)) =>
         {
             markers.push(top)
         }

@@ -1,6 +1,6 @@
 //! Fixes that turn OpenAI's forms into Anthropic's.
 
-use crate::model::Form;
+use crate::model::ContentKind;
 use crate::rules::messages::structure::parsed_object;
 use crate::rules::tools::parallel_flag;
 use crate::syntax::edit::{Op, Piece};
@@ -67,7 +67,7 @@ fn tool_calls(message: Node, calls: Node) -> Option<Fix> {
     let ops = match message.get("content") {
         _ if blocks.is_empty() => vec![Op::remove(calls)],
         Some(content) => {
-            vec![Op::remove(calls), Op::extend_blocks(content.span(), Form::of(content), blocks)]
+            vec![Op::remove(calls), Op::extend_blocks(content.span(), ContentKind::of(content), blocks)]
         }
         None => vec![Op::set(calls, Piece::member("content", Piece::Array(blocks)))],
     };

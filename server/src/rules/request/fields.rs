@@ -7,7 +7,7 @@ use crate::knowledge::blocks::{self, BlockType, Role};
 use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::mistakes::{self, Mistakes, Remedy};
 use crate::knowledge::{near_miss, tools};
-use crate::model::{Block, Form, Head, HeadKind, Message, Traits};
+use crate::model::{Block, ContentKind, Head, HeadKind, Message, MessageFacts};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -238,8 +238,8 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
 
 pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.role != Role::Unknown
-        && matches!(message.content.form, Form::String | Form::List)
-        && !message.traits.contains(Traits::EXTRA_KEYS)
+        && matches!(message.content.kind, ContentKind::String | ContentKind::List)
+        && !message.facts.contains(MessageFacts::EXTRA_KEYS)
     {
         return;
     }
@@ -263,8 +263,9 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         When::Request,
         found,
     );
-    if let Some(content) =
-        node.get("content").filter(|_| matches!(message.content.form, Form::Object | Form::Other))
+    if let Some(content) = node
+        .get("content")
+        .filter(|_| matches!(message.content.kind, ContentKind::Object | ContentKind::Other))
     {
         let fix = if Block::is_whole(content) {
             Some(Fix::risky("Make it a list", [Op::set(content, Piece::Array(vec![Piece::copy(content)]))]))

@@ -6,7 +6,7 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::conversation::Conversation;
 use crate::knowledge::{fields, tools};
-use crate::model::{Head, HeadKind, MarkKind, Traits, Word};
+use crate::model::{HashedStr, Head, HeadKind, MarkKind, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Fix, Grade};
@@ -100,8 +100,8 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let names_all = head.is_request()
         && !head.continues_thread
         && !head.has_unnamed_tools()
-        && !conversation.traits.contains(Traits::GAP);
-    if !names_all || !conversation.traits.contains(Traits::MARKS) {
+        && !conversation.facts.contains(MessageFacts::GAP);
+    if !names_all || !conversation.facts.contains(MessageFacts::MARKS) {
         return;
     }
     let mut defined: Option<FxHashSet<_>> = None;
@@ -139,7 +139,7 @@ fn invalid_names(conversation: &Conversation, head: &Head, found: &mut Vec<Findi
         let Some(span) = conversation.in_head(tool.name.span) else { return };
         let old = conversation.string(span);
         let new = fields::unused_identifier(&old, tools::LONGEST_NAME, index + 1, |name| {
-            taken.insert(Word::hash(name))
+            taken.insert(HashedStr::hash(name))
         });
         let ops = uses
             .remove(&tool.name.hash)

@@ -5,7 +5,7 @@ use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
 use crate::knowledge::blocks::Role;
-use crate::model::{LineFlags, Traits};
+use crate::model::{LineFacts, MessageFacts};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -51,19 +51,19 @@ rules! {
 }
 
 /// Counts what a break costs, in messages as the API would see them.
-pub struct Toll<'c, 'a> {
+pub struct HistoryLoss<'c, 'a> {
     pub live: &'c Conversation<'a>,
     pub transcript: &'c Transcript<'a>,
     /// The offset and the turn of each message line, in file order. Empty unless there is a break.
     turns: Vec<(u32, usize)>,
 }
 
-impl<'c, 'a> Toll<'c, 'a> {
-    pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> Toll<'c, 'a> {
+impl<'c, 'a> HistoryLoss<'c, 'a> {
+    pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> HistoryLoss<'c, 'a> {
         let entries = live.entries.iter().take(if transcript.breaks.is_empty() { 0 } else { usize::MAX });
         let mut turns: Vec<_> = entries.map(|entry| (entry.base, entry.turn as usize)).collect();
         turns.sort_unstable();
-        Toll { live, transcript, turns }
+        HistoryLoss { live, transcript, turns }
     }
 
     pub fn effect(&self, fault: &Break) -> (Severity, String) {
@@ -89,13 +89,13 @@ impl<'c, 'a> Toll<'c, 'a> {
     }
 }
 
-pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
-    found.extend(toll.transcript.breaks.iter().filter_map(|fault| broken_link(toll, fault)));
-    found.extend(unloaded(toll.live, toll.transcript));
-    missing_preserved(toll.transcript, found);
+pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
+    found.extend(losses.transcript.breaks.iter().filter_map(|fault| broken_link(losses, fault)));
+    found.extend(unloaded(losses.live, losses.transcript));
+    missing_preserved(losses.transcript, found);
 }
 
-fn broken_link(toll: &Toll, fault: &Break) -> Option<Finding> {
+fn broken_link(losses: &HistoryLoss, fault: &Break) -> Option<Finding> {
     let cause = match fault.cause {
         Cause::Dangling => "No line has the uuid that this one names as its parent.",
         Cause::Null => "This line has no parent, in the middle of a conversation.",
@@ -103,28 +103,29 @@ fn broken_link(toll: &Toll, fault: &Break) -> Option<Finding> {
         Cause::UnknownType => "This line's parent is of a type that Claude Code does not follow.",
         Cause::Torn(_) => return None,
     };
-    let (row, predecessor) = (toll.transcript.rows[fault.row], toll.transcript.rows[fault.predecessor]);
+    let (row, predecessor) = (losses.transcript.rows[fault.row], losses.transcript.rows[fault.predecessor]);
     let span = if row.line.parent_span.is_empty() { row.line.uuid.span } else { row.line.parent_span };
-    let (severity, effect) = toll.effect(fault);
+    let (severity, effect) = losses.effect(fault);
     let finding = BROKEN_PARENT_LINK
         .at(row.place(span), cause)
         .severity(severity)
         .effect(effect)
         .related(predecessor.place(predecessor.line.uuid.span), "its likely parent")
-        .fix(Fix::risky("Link the line to the one before it", [toll.relink(fault)]));
+        .fix(Fix::risky("Link the line to the one before it", [losses.relink(fault)]));
     Some(finding)
 }
 
 fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
     let rows = &transcript.rows;
     if transcript.pointer.is_some_and(|pointer| {
-        rows[pointer].line.is(LineFlags::EXPLICIT) && Some(pointer) > transcript.last_node()
+        rows[pointer].line.is(LineFacts::EXPLICIT) && Some(pointer) > transcript.last_node()
     }) {
         return None;
     }
     // A result that was appended late says nothing about how far the conversation got.
-    let is_result =
-        |row: RowId| rows[row].line.sent().is_some_and(|message| message.traits.contains(Traits::RESULT));
+    let is_result = |row: RowId| {
+        rows[row].line.sent().is_some_and(|message| message.facts.contains(MessageFacts::RESULT))
+    };
     let reached = transcript.path.iter().copied().rfind(|&row| !is_result(row))?;
     let reached = reached.max(transcript.boundary.unwrap_or_default());
     let recent: rustc_hash::FxHashSet<_> =

@@ -5,7 +5,7 @@ use crate::conversation::transcript::Transcript;
 use crate::conversation::{Conversation, Origin};
 use crate::knowledge::models;
 use crate::knowledge::resume::{self, Effect, Version};
-use crate::model::LineFlags;
+use crate::model::LineFacts;
 use crate::rules::calls::responses;
 use crate::rules::{self, Example, Finding, rules, syntax};
 
@@ -73,7 +73,7 @@ pub fn weigh(conversation: &Conversation, found: &mut Vec<Finding>) {
 /// Where the client last noted that the API rejected the pairing.
 pub fn last_pairing_error(transcript: &Transcript) -> Option<u32> {
     let is_error =
-        |&row: &usize| transcript.rows[row].line.is(LineFlags::PAIRING_ERROR) && transcript.is_main(row);
+        |&row: &usize| transcript.rows[row].line.is(LineFacts::PAIRING_ERROR) && transcript.is_main(row);
     (transcript.boundary.unwrap_or_default()..transcript.rows.len())
         .rfind(is_error)
         .map(|row| transcript.rows[row].base)

@@ -9,7 +9,7 @@ use crate::conversation::transcript::Transcript;
 use crate::rules::Finding;
 
 pub fn check<'a>(live: &Conversation<'a>, transcript: &Transcript<'a>, found: &mut Vec<Finding>) {
-    let toll = chain::Toll::new(live, transcript);
-    chain::check(&toll, found);
-    torn::check(&toll, found);
+    let losses = chain::HistoryLoss::new(live, transcript);
+    chain::check(&losses, found);
+    torn::check(&losses, found);
 }

@@ -1,6 +1,6 @@
 //! Lines of a transcript that do not parse: what each costs, and how to get it back.
 
-use super::chain::Toll;
+use super::chain::HistoryLoss;
 use crate::base::Severity;
 use crate::base::text::Span;
 use crate::conversation::transcript::{Cause, TornRow};
@@ -9,8 +9,8 @@ use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Problem, Tree, literal, skim};
 
-pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
-    let transcript = toll.transcript;
+pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
+    let transcript = losses.transcript;
     let mut breaks = vec![Vec::new(); transcript.torn.len()];
     for fault in &transcript.breaks {
         if let Cause::Torn(index) = fault.cause {
@@ -18,9 +18,9 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
         }
     }
     for (torn, breaks) in transcript.torn.iter().zip(breaks) {
-        let line = toll.live.text.slice(torn.span);
+        let line = losses.live.text.slice(torn.span);
         let finding = syntax::syntax_error(
-            toll.live.text,
+            losses.live.text,
             torn.broken.error.span.shifted(torn.span.start),
             &torn.broken.error,
             true,
@@ -30,7 +30,7 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
             .row_at(torn.span.start)
             .is_some_and(|row| transcript.rows[row].base == torn.span.start);
         let skipped = if is_partly_loaded { "the rest of this line" } else { "this line" };
-        let cost = breaks.iter().map(|fault| toll.effect(fault)).max_by_key(|(severity, _)| *severity);
+        let cost = breaks.iter().map(|fault| losses.effect(fault)).max_by_key(|(severity, _)| *severity);
         let (severity, effect) = match cost {
             _ if torn.broken.error.problem == Problem::TooDeep => {
                 found.push(finding);
@@ -55,7 +55,7 @@ pub fn check(toll: &Toll, found: &mut Vec<Finding>) {
             let span = Span::from(0..fragment.len()).shifted(torn.span.start);
             let set_aside =
                 Op::Rewrite(span, format!("{{\"type\":\"torn-line\",\"text\":{}}}", literal(fragment)));
-            let relinks = breaks.iter().map(|fault| toll.relink(fault));
+            let relinks = breaks.iter().map(|fault| losses.relink(fault));
             Fix::risky("Keep the fragment as a note, and link the chain past it", relinks.chain([set_aside]))
         });
         found.push(finding.severity(severity).effect(effect).fix(fix));
