@@ -1,13 +1,13 @@
 //! Fixes keep every byte that they are not about.
 
 use serde_json::json;
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::support::build::*;
 use crate::support::harness::{check, check_text};
 
 fn fixed(file: &str, text: &str, code: &str) -> String {
-    check_text(file, text, &[code]).fixed(Grade::Unsafe).text
+    check_text(file, text, &[code]).fixed(Applicability::Unsafe).text
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn of_two_names_for_one_field_only_equal_ones_are_settled_in_bulk() {
         with(request([]), json!({"max_tokens": 64}))
     );
     let rivals = check(&body(128), &["unknown-field"; 2]);
-    assert_eq!(rivals.fixed(Grade::Unsafe).text, rivals.text);
+    assert_eq!(rivals.fixed(Applicability::Unsafe).text, rivals.text);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use turnlint::analysis::fix::Fixer;
 use turnlint::base::text::Text;
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::properties::seeds;
 use crate::support::build::*;
@@ -116,10 +116,16 @@ fn damaged(rng: &mut Rng) -> Vec<Value> {
 fn outcomes(linted: &Linted) -> Vec<Linted> {
     let fixer = Fixer::new(&linted.document, Text::Str(&linted.text)).unwrap();
     let fixes = linted.findings.iter().flat_map(|finding| fixer.fixes_of(finding));
-    let offers = fixes.filter(|fix| fix.grade != Grade::Choice).filter_map(|fix| fixer.offer(fix).ok());
+    let offers = fixes
+        .filter(|fix| fix.applicability != Applicability::Choice)
+        .filter_map(|fix| fixer.offer(fix).ok());
     let single = offers.map(|offer| turnlint::syntax::edit::apply(&linted.text, &offer.splices));
     let single = single.filter_map(|text| Linted::if_ours(&text, linted.document.options().clone()));
-    single.chain([Grade::Safe, Grade::Unsafe].map(|grade| linted.fixed_despite_refusals(grade).0)).collect()
+    single
+        .chain(
+            [Applicability::Safe, Applicability::Unsafe].map(|grade| linted.fixed_despite_refusals(grade).0),
+        )
+        .collect()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use turnlint::knowledge::clients::{CLIENTS, Dialect};
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
@@ -159,7 +159,7 @@ fn servers_under_the_wrong_key_are_checked_as_they_will_be_read() {
 fn comments_matter_only_to_strict_clients() {
     let text = "{\r\n  // Notes\r\n  \"mcpServers\": {}, /* none yet */\r\n}\r\n";
     assert_eq!(
-        check_text(CLAUDE, text, &["comments-not-allowed"; 3]).fixed(Grade::Unsafe).text,
+        check_text(CLAUDE, text, &["comments-not-allowed"; 3]).fixed(Applicability::Unsafe).text,
         "{\r\n  \"mcpServers\": {}\r\n}\r\n"
     );
     check_text(GEMINI, text, &["comments-not-allowed"]);
@@ -230,7 +230,8 @@ fn completion_and_hover_speak_the_clients_language() {
 #[test]
 fn no_bulk_fix_starts_a_server_that_is_marked_as_off() {
     let remote = |switch| with(json!({"type": "streamable_http", "url": "https://example.org"}), switch);
-    let is_fixed = |file, text: &str| Linted::new(text, options(file, "")).fixed(Grade::Unsafe).text != text;
+    let is_fixed =
+        |file, text: &str| Linted::new(text, options(file, "")).fixed(Applicability::Unsafe).text != text;
     let config = |entries: Value| json!({"mcpServers": entries}).to_string();
     let (off, fine) = (local(json!({"disabled": true})), remote(json!({})));
     assert!(!is_fixed(CLAUDE, &config(json!({"s": remote(json!({"disabled": true}))}))));
@@ -248,13 +249,13 @@ fn no_bulk_fix_starts_a_server_that_is_marked_as_off() {
 
 #[test]
 fn a_fix_that_guesses_is_not_safe() {
-    let grade = |linted: Linted| linted.findings[0].fixes[0].grade;
+    let grade = |linted: Linted| linted.findings[0].fixes[0].applicability;
     let vague = json!({"type": "remote", "url": "https://example.org/sse"});
     assert_eq!(mended(CLAUDE, vague.clone(), &["unknown-transport"])["type"], "sse");
-    assert_eq!(grade(check(CLAUDE, vague, &["unknown-transport"])), Grade::Unsafe);
+    assert_eq!(grade(check(CLAUDE, vague, &["unknown-transport"])), Applicability::Unsafe);
     let password =
         check(CLAUDE, local(json!({"env": {"PASSWORD": "$X7"}})), &["wrong-variable-syntax:warning"]);
-    assert_eq!(grade(password), Grade::Unsafe);
+    assert_eq!(grade(password), Applicability::Unsafe);
     check(
         CLAUDE,
         json!({"command": "cmd", "args": ["/c", "PowerShell.exe", "-Command", "${env:HOME}/run"]}),

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::support::build::*;
 use crate::support::harness::{Linted, check, check_text, options};
@@ -56,7 +56,7 @@ fn only_a_request_must_answer_its_last_call() {
 #[test]
 fn all_missing_results_go_into_one_new_message() {
     let linted = check(&request([assistant([call("a"), call("b")])]), &["missing-tool-result"; 2]);
-    assert_eq!(linted.fixed(Grade::Safe).text, linted.text);
+    assert_eq!(linted.fixed(Applicability::Safe).text, linted.text);
     let results = &linted.mended()["messages"][2]["content"];
     assert_eq!((&results[0]["tool_use_id"], &results[1]["is_error"]), (&json!("a"), &json!(true)));
 }
@@ -132,7 +132,7 @@ fn content_anywhere_before_a_result_is_one_finding() {
         vec![prompt("Note."), user([result("a")]), user([result("b")])],
     ] {
         let linted = check(&request([calls()].into_iter().chain(replies)), &["text-before-result"]);
-        assert_eq!(linted.fixed(Grade::Safe).mended(), request([calls(), sorted.clone()]));
+        assert_eq!(linted.fixed(Applicability::Safe).mended(), request([calls(), sorted.clone()]));
     }
 }
 
@@ -142,13 +142,13 @@ fn merging_messages_is_safe_only_if_they_have_no_keys_of_their_own() {
         |second| json!([prompt("Hi."), assistant([call("a"), call("b")]), user([result("a")]), second]);
     assert!(
         check(&history(user([result("b")])), &["split-tool-results:warning"])
-            .fixed(Grade::Safe)
+            .fixed(Applicability::Safe)
             .findings
             .is_empty()
     );
     let stamped =
         check(&history(with(user([result("b")]), json!({"ts": 17}))), &["split-tool-results:warning"]);
-    assert_eq!(stamped.fixed(Grade::Safe).text, stamped.text);
+    assert_eq!(stamped.fixed(Applicability::Safe).text, stamped.text);
 }
 
 #[test]
@@ -161,9 +161,12 @@ fn no_fix_ahead_of_a_bound_signature_is_safe() {
     ]);
     let grade = |model| {
         check(&with(body.clone(), json!({"model": model})), &["text-before-result"]).findings[0].fixes[0]
-            .grade
+            .applicability
     };
-    assert_eq!((grade("claude-opus-4-8"), grade("claude-opus-5-6")), (Grade::Safe, Grade::Unsafe));
+    assert_eq!(
+        (grade("claude-opus-4-8"), grade("claude-opus-5-6")),
+        (Applicability::Safe, Applicability::Unsafe)
+    );
 }
 
 #[test]
@@ -216,7 +219,7 @@ fn no_bulk_fix_chooses_among_calls_with_one_id() {
     let other = with(call("a"), json!({"input": {"for": "another"}}));
     let linted =
         check(&request([assistant([call("a"), other]), user([result("a")])]), &["duplicate-tool-use-id"]);
-    assert_eq!(linted.fixed(Grade::Unsafe).text, linted.text);
+    assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
 }
 
 #[test]
@@ -225,7 +228,7 @@ fn an_image_in_a_result_stays_an_image() {
     let answer = |id, content: Value| {
         request([assistant([call("a")]), user([with(result(id), json!({"content": content}))])])
     };
-    let lone = check(&answer("a", image.clone()), &["invalid-result-content"]).fixed(Grade::Safe);
+    let lone = check(&answer("a", image.clone()), &["invalid-result-content"]).fixed(Applicability::Safe);
     assert_eq!(lone.mended(), answer("a", json!([image])));
     assert!(
         check(&answer("a", json!({"chart": image})), &["invalid-result-content"]).findings[0]
@@ -250,10 +253,10 @@ fn a_result_is_not_given_to_a_call_that_may_only_share_its_id() {
     let results = ["one", "two"].map(|name| with(result("f:0"), json!({"content": name})));
     let by_order =
         check(&request([assistant(calls.clone()), user(results.clone())]), &["invalid-tool-use-id"; 2]);
-    assert_eq!(by_order.fixed(Grade::Safe).text, by_order.text);
+    assert_eq!(by_order.fixed(Applicability::Safe).text, by_order.text);
 
     let [first, second] = results;
     let scattered = request([assistant(calls.into_iter().chain([first])), user([second])]);
     let scattered = Linted::new(&pretty(&scattered), options("a.json", ""));
-    assert_eq!(scattered.fixed(Grade::Unsafe).text, scattered.text);
+    assert_eq!(scattered.fixed(Applicability::Unsafe).text, scattered.text);
 }

@@ -8,7 +8,7 @@ use turnlint::analysis::lint::lint;
 use turnlint::base::text::{Span, Text};
 use turnlint::document::Document;
 use turnlint::rules::Finding;
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 use turnlint::syntax::json::Tree;
 
 use crate::support::build::*;
@@ -122,7 +122,7 @@ fn any_jumble_of_blocks_is_mended_without_losing_output() {
         let linted = Linted::new(&pretty(&request(messages)), options("a.json", ""));
         assert_eq!(outputs(&linted.mended_text()), outputs(&linted.text), "seed {seed}");
         // A safe fix is held back if it would lay bare an error that only an unsafe one can mend.
-        let (safe, refusals) = linted.fixed_despite_refusals(Grade::Safe);
+        let (safe, refusals) = linted.fixed_despite_refusals(Applicability::Safe);
         assert!(
             refusals.iter().all(|refusal| refusal.contains("would lead to")),
             "seed {seed}: {refusals:?}"

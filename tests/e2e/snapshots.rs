@@ -25,8 +25,12 @@ fn report_and_fixes(rule: &Rule) -> String {
     let findings = linted.findings.iter().filter(|finding| finding.rule == rule);
     for (fix, after) in findings.flat_map(|finding| linted.offers(finding)) {
         let diff = TextDiff::from_lines(&bad, &after);
-        printed +=
-            &format!("\n{:?} fix: {}\n{}", fix.grade, fix.title, diff.unified_diff().context_radius(0));
+        printed += &format!(
+            "\n{:?} fix: {}\n{}",
+            fix.applicability,
+            fix.title,
+            diff.unified_diff().context_radius(0)
+        );
     }
     printed
 }

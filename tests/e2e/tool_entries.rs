@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::support::build::*;
 use crate::support::harness::{check, check_with};
@@ -48,7 +48,7 @@ fn a_look_alike_is_named_and_left_to_a_person() {
         check(&web("web_search", json!({"allowed_domains": ["аpple.com"]})), &["non-ascii-domain:warning"]);
     assert!(linted.messages().contains("U+0430 CYRILLIC SMALL LETTER A), which looks like `a`"));
     assert_eq!(linted.findings[0].fixes.len(), 2);
-    assert_eq!(linted.fixed(Grade::Unsafe).text, linted.text);
+    assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
 }
 
 #[test]

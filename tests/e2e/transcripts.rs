@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
 use turnlint::conversation::{self, Origin};
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::properties::{check_edits, seeds};
 use crate::support::build::*;
@@ -33,7 +33,7 @@ pub fn resumed(linted: &Linted) -> String {
 /// Repairs it, and checks that nothing is left to report and that all prompts and output are loaded.
 #[track_caller]
 fn repair(linted: &Linted) -> Linted {
-    let fixed = linted.fixed(Grade::Unsafe);
+    let fixed = linted.fixed(Applicability::Unsafe);
     assert!(fixed.findings.is_empty(), "{}{}", fixed.messages(), fixed.text);
     let loaded = resumed(&fixed);
     for words in
@@ -142,21 +142,23 @@ fn torn_glued_and_padded_lines() {
     let (whole, line) = (healthy().text(), healthy().line("t1").to_string());
     for damaged in [whole.replace(&line, &format!("\0\0{line}")), whole.replace(&format!("{line}\n"), &line)]
     {
-        assert_eq!(check_text("s.jsonl", &damaged, &["invalid-json"]).fixed(Grade::Safe).text, whole);
+        assert_eq!(check_text("s.jsonl", &damaged, &["invalid-json"]).fixed(Applicability::Safe).text, whole);
     }
     let torn = check_text("s.jsonl", &whole.replace(&line, &line[..90]), &["invalid-json"]);
     assert!(torn.messages().contains("loses the 3 messages") && repair(&torn).text.contains("One."));
     let live = check_text("s.jsonl", &(whole + &line[..90]), &["invalid-json:hint"]);
-    assert_eq!(live.fixed(Grade::Unsafe).text, live.text);
+    assert_eq!(live.fixed(Applicability::Unsafe).text, live.text);
 }
 
 #[test]
 fn a_compaction_loads_only_what_it_preserves() {
     assert_eq!(resumed(&check(&compacted(json!(["a", "ra"])), &[])).matches("output of").count(), 1);
     check(compacted(json!(["t3"])).unlink("ra"), &["missing-tool-result:hint"]);
-    let fixed = check(&compacted(json!(["gone", "t3"])), &["missing-preserved-line"]).fixed(Grade::Unsafe);
+    let fixed =
+        check(&compacted(json!(["gone", "t3"])), &["missing-preserved-line"]).fixed(Applicability::Unsafe);
     assert!(resumed(&fixed).contains("Three."));
-    let fixed = check(&compacted(json!(["a", "t1"])), &["missing-tool-result:warning"]).fixed(Grade::Unsafe);
+    let fixed =
+        check(&compacted(json!(["a", "t1"])), &["missing-tool-result:warning"]).fixed(Applicability::Unsafe);
     assert!(fixed.findings.is_empty() && resumed(&fixed).contains("is_error"));
 }
 
@@ -165,9 +167,9 @@ fn damage_to_a_compaction_is_undone() {
     let mut session = compacted(json!(["t3"]));
     let (whole, boundary) = (session.text(), session.line("boundary").to_string());
     let glued = Linted::new(&whole.replace(&format!("{boundary}\n"), &boundary), options("s.jsonl", ""));
-    assert_eq!(glued.fixed(Grade::Safe).text, whole);
+    assert_eq!(glued.fixed(Applicability::Safe).text, whole);
     let fixed = check(session.delete("summary"), &["missing-preserved-line", "broken-parent-link:hint"])
-        .fixed(Grade::Unsafe);
+        .fixed(Applicability::Unsafe);
     assert!(fixed.findings.is_empty() && resumed(&fixed).contains("Three."));
 }
 
@@ -176,7 +178,7 @@ fn switching_branches_is_offered_only_in_the_editor() {
     let mut session = healthy();
     session.under("t1").say("newer").assistant("t4", "m6", text("Four."));
     let linted = check(&session, &["unloaded-messages:warning"]);
-    assert_eq!(linted.fixed(Grade::Unsafe).text, linted.text);
+    assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
 
     let mut editor = Editor::start();
     let mut buffer = editor.open("s.jsonl", &linted.text);

@@ -3,7 +3,7 @@
 use serde_json::json;
 use turnlint::base::text::Text;
 use turnlint::conversation::transcript::{Harm, History};
-use turnlint::syntax::fix::Grade;
+use turnlint::syntax::fix::Applicability;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
@@ -56,7 +56,7 @@ fn the_editor_is_told_why_a_fix_is_not_offered() {
 fn a_rule_that_is_off_still_judges_a_fix() {
     let linted =
         Linted::new(&with_a_bad_fix(), options("a.json", "rules.top-level-schema-combinator = 'off'"));
-    assert_eq!(linted.fixed_despite_refusals(Grade::Unsafe).1.len(), 1);
+    assert_eq!(linted.fixed_despite_refusals(Applicability::Unsafe).1.len(), 1);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_few_bad_fixes_among_many_of_one_rule_cost_only_themselves() {
     let tools: Vec<_> =
         (0..300).map(|number| json!({"name": format!("t{number}"), "parameters": schema(number)})).collect();
     let linted = Linted::new(&pretty(&with(request([]), json!({"tools": tools}))), options("a.json", ""));
-    let (fixed, refusals) = linted.fixed_despite_refusals(Grade::Safe);
+    let (fixed, refusals) = linted.fixed_despite_refusals(Applicability::Safe);
     assert_eq!((fixed.text.matches("input_schema").count(), refusals.len()), (297, 3));
 }
 
@@ -75,7 +75,7 @@ fn any_number_of_fixes_at_one_place_apply_in_order() {
     let rules: Vec<_> = (0..60).map(|number| format!("Rule {number}.")).collect();
     let messages = rules.iter().map(|rule| json!({"role": "system", "content": rule})).chain([prompt("Hi.")]);
     let body = with(request([]), json!({"messages": Vec::from_iter(messages)}));
-    let mended = Linted::new(&pretty(&body), options("a.json", "")).fixed(Grade::Safe).mended();
+    let mended = Linted::new(&pretty(&body), options("a.json", "")).fixed(Applicability::Safe).mended();
     assert_eq!(mended["system"], json!(Vec::from_iter(rules.iter().map(|rule| text(rule)))));
 }
 
@@ -95,7 +95,8 @@ fn a_restored_line_may_not_unload_what_loads() {
     let last = session.records.pop().unwrap();
     session.under("t1").say("old");
     let text = format!("{}{last}{stale}\n", session.text());
-    let (fixed, refusals) = Linted::new(&text, options("s.jsonl", "")).fixed_despite_refusals(Grade::Unsafe);
+    let (fixed, refusals) =
+        Linted::new(&text, options("s.jsonl", "")).fixed_despite_refusals(Applicability::Unsafe);
     assert!(fixed.text == text && refusals[0].contains("no longer load"), "{refusals:?}");
 }
 
@@ -109,7 +110,7 @@ fn a_repair_may_not_bring_back_what_was_rewound_or_compacted() {
     compacted.under("lost").user("last", json!("Summary.")).line("last")["isCompactSummary"] = json!(true);
     for mut session in [rewound, compacted] {
         let damaged = Linted::new(&session.text(), options("s.jsonl", ""));
-        assert!(!damaged.fixed(Grade::Unsafe).text.contains(r#""parentUuid":"t3""#));
+        assert!(!damaged.fixed(Applicability::Unsafe).text.contains(r#""parentUuid":"t3""#));
 
         session.line("last")["parentUuid"] = json!("t3");
         let linked = Linted::new(&session.text(), options("s.jsonl", ""));
@@ -126,6 +127,6 @@ fn a_message_is_not_empty_if_another_key_holds_its_words() {
         prompt("Well?"),
     ]);
     let (fixed, refusals) =
-        Linted::new(&pretty(&body), options("a.json", "")).fixed_despite_refusals(Grade::Unsafe);
+        Linted::new(&pretty(&body), options("a.json", "")).fixed_despite_refusals(Applicability::Unsafe);
     assert!(fixed.text.contains("My prompt."), "{refusals:?}");
 }

@@ -13,7 +13,7 @@ use crate::model::options::{ApiVersion, Options};
 use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{self, Finding, When, regrade};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 /// What becomes of a file. It has no default, so that no caller can take "not checked" for "clean".
 #[derive(Debug)]
@@ -73,8 +73,8 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     let mut recorded = Vec::new();
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);
-        if let Some((head, Some(frame))) = document.head() {
-            found.extend(head.faults.iter().map(|fault| fault.relocated(|span| frame.to_document(span))));
+        if let Some((head, Some(offsets))) = document.head() {
+            found.extend(head.faults.iter().map(|fault| fault.relocated(|span| offsets.to_document(span))));
         }
         for (base, unit) in document.units() {
             let (faults, list) = match &unit.body {
@@ -125,9 +125,9 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
                 == Some(ApiVersion::V2026)
         }
     };
-    if let Some((head, frame)) = conversation.head.zip(conversation.head_frame) {
+    if let Some((head, offsets)) = conversation.head.zip(conversation.head_offsets) {
         found.extend(
-            head.faults.iter().filter(applies).map(|fault| fault.relocated(|span| frame.to_document(span))),
+            head.faults.iter().filter(applies).map(|fault| fault.relocated(|span| offsets.to_document(span))),
         );
     }
     for (_, entry) in conversation.entries_with(MessageFacts::FAULTS) {
@@ -183,7 +183,11 @@ fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
     if found.is_empty() || conversation.model_id().is_none_or(|id| models::is_claude(&id)) {
         return;
     }
-    regrade(found, |finding, _| rules::is_normal_elsewhere(finding.rule).then_some(Grade::Choice), "");
+    regrade(
+        found,
+        |finding, _| rules::is_normal_elsewhere(finding.rule).then_some(Applicability::Choice),
+        "",
+    );
     for finding in found.iter_mut().filter(|finding| !rules::is_about_pairing(finding.rule)) {
         if rules::is_normal_elsewhere(finding.rule) {
             (finding.severity, finding.effect) =
@@ -213,8 +217,9 @@ fn protect_signatures(conversation: &Conversation, found: &mut [Finding]) {
     let covered: Vec<_> = in_head.filter_map(|span| conversation.in_head(span)).chain([history]).collect();
     let is_covered =
         |target: Span| covered.iter().any(|span| span.range().contains(&(target.start as usize)));
-    let raise =
-        |_: &Finding, fix: &Fix| fix.ops.iter().any(|op| is_covered(op.target())).then_some(Grade::Unsafe);
+    let raise = |_: &Finding, fix: &Fix| {
+        fix.ops.iter().any(|op| is_covered(op.target())).then_some(Applicability::Unsafe)
+    };
     regrade(found, raise, " (invalidates later thinking signatures)");
 }
 
@@ -224,5 +229,5 @@ fn leave_doubt_to_a_person(conversation: &Conversation, found: &mut [Finding]) {
         return;
     }
     let doubtful = conversation.doubtful_ids();
-    regrade(found, |finding, _| doubtful.contains(&finding.span).then_some(Grade::Choice), "");
+    regrade(found, |finding, _| doubtful.contains(&finding.span).then_some(Applicability::Choice), "");
 }

@@ -80,18 +80,18 @@ impl From<Range<usize>> for Span {
 ///
 /// The head of a request is read with its list of messages cut out, so its text has a hole in it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Frame {
+pub struct UnitOffsets {
     pub base: u32,
     pub hole: Span,
 }
 
-impl Frame {
-    pub fn at(base: u32) -> Frame {
-        Frame { base, hole: Span::default() }
+impl UnitOffsets {
+    pub fn at(base: u32) -> UnitOffsets {
+        UnitOffsets { base, hole: Span::default() }
     }
 
-    pub fn around(hole: Span) -> Frame {
-        Frame { base: 0, hole }
+    pub fn around(hole: Span) -> UnitOffsets {
+        UnitOffsets { base: 0, hole }
     }
 
     pub fn to_document(self, span: Span) -> Span {

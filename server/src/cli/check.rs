@@ -26,7 +26,7 @@ use crate::model::options::Options;
 use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
 use crate::rules::{self, Finding};
 use crate::settings::Cache;
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -286,8 +286,10 @@ impl<'a> Run<'a> {
         outcome: &mut Outcome,
     ) -> Result<Option<Fixed<'t>>> {
         let Arguments { fix, diff, unsafe_fixes, .. } = *self.arguments;
-        let most = if unsafe_fixes { Grade::Unsafe } else { Grade::Safe };
-        if !fix && !diff || !findings.iter().flat_map(|finding| &finding.fixes).any(|fix| fix.grade <= most) {
+        let most = if unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
+        if !fix && !diff
+            || !findings.iter().flat_map(|finding| &finding.fixes).any(|fix| fix.applicability <= most)
+        {
             return Ok(None);
         }
         let Some(fixed) = fix_all(document, Text::Str(text), most) else { return Ok(None) };

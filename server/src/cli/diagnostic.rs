@@ -7,7 +7,7 @@ use crate::base::Severity;
 use crate::base::position::{Position, positions};
 use crate::document::Document;
 use crate::rules::Finding;
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 #[derive(Serialize)]
 pub struct Diagnostic {
@@ -36,7 +36,7 @@ pub struct Fix {
     pub title: String,
     pub safe: bool,
     #[serde(skip)]
-    pub grade: Grade,
+    pub applicability: Applicability,
 }
 
 /// What a report needs beyond the message and its place. Each costs a little, so each is asked for.
@@ -77,7 +77,11 @@ pub fn describe(
             })
             .collect(),
         fixes: (finding.fixes.iter())
-            .map(|fix| Fix { title: fix.title.clone(), safe: fix.grade == Grade::Safe, grade: fix.grade })
+            .map(|fix| Fix {
+                title: fix.title.clone(),
+                safe: fix.applicability == Applicability::Safe,
+                applicability: fix.applicability,
+            })
             .collect(),
         excerpt: (detail == Detail::Excerpt && !text.is_empty()).then(|| printer.excerpt(finding.span)),
     };

@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::diagnostic::Diagnostic;
 use crate::base::Severity;
 use crate::base::display::inert;
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {
@@ -27,10 +27,10 @@ pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         ))
     });
     let fixes = diagnostic.fixes.iter().map(|fix| {
-        let name = match fix.grade {
-            Grade::Safe => "fix",
-            Grade::Unsafe => "unsafe fix",
-            Grade::Choice => "editor fix",
+        let name = match fix.applicability {
+            Applicability::Safe => "fix",
+            Applicability::Unsafe => "unsafe fix",
+            Applicability::Choice => "editor fix",
         };
         Level::HELP.with_name(name).message(&fix.title)
     });

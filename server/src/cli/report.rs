@@ -14,7 +14,7 @@ use crate::base::Severity;
 use crate::base::display::{count, inert};
 use crate::base::position::Position;
 use crate::disk::backup_note;
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {
@@ -120,9 +120,12 @@ impl Report {
         for backup in &self.backups {
             summary += &format!("\n{}", backup_note(backup));
         }
-        for (grade, flags) in [(Grade::Safe, "--fix"), (Grade::Unsafe, "--fix --unsafe-fixes")] {
-            let best =
-                |diagnostic: &&Diagnostic| diagnostic.fixes.iter().map(|fix| fix.grade).min() == Some(grade);
+        for (applicability, flags) in
+            [(Applicability::Safe, "--fix"), (Applicability::Unsafe, "--fix --unsafe-fixes")]
+        {
+            let best = |diagnostic: &&Diagnostic| {
+                diagnostic.fixes.iter().map(|fix| fix.applicability).min() == Some(applicability)
+            };
             if let fixable @ 1.. = self.diagnostics.iter().filter(best).count() {
                 summary += &format!("\n{fixable} can be fixed with `{flags}`.");
             }

@@ -1,9 +1,9 @@
 //! The turns of a conversation as the API would see them, whatever file they came from.
 
 mod doubt;
+mod edit;
 pub mod pairing;
 mod read;
-mod surgery;
 pub mod transcript;
 
 use std::cell::OnceCell;
@@ -13,7 +13,7 @@ use pairing::Pairing;
 pub use read::{find_at, for_each, for_each_in};
 
 use crate::base::display;
-use crate::base::text::{Frame, Span, Text};
+use crate::base::text::{Span, Text, UnitOffsets};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
 use crate::model::options::Options;
@@ -27,7 +27,7 @@ pub struct Conversation<'a> {
     pub origin: Origin,
     pub head: Option<&'a Head>,
     /// `None` while the head does not parse.
-    pub head_frame: Option<Frame>,
+    pub head_offsets: Option<UnitOffsets>,
     pub transcript: Option<&'a Transcript<'a>>,
     /// Earlier turns exist, but are not in the file.
     pub starts_midway: bool,
@@ -83,7 +83,7 @@ impl<'a> Conversation<'a> {
             options,
             origin,
             head: None,
-            head_frame: None,
+            head_offsets: None,
             transcript: None,
             starts_midway: false,
             entries: Vec::with_capacity(capacity),
@@ -93,8 +93,8 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    fn set_head(&mut self, head: &'a Head, frame: Option<Frame>) {
-        (self.head, self.head_frame, self.starts_midway) = (Some(head), frame, head.continues_thread);
+    fn set_head(&mut self, head: &'a Head, offsets: Option<UnitOffsets>) {
+        (self.head, self.head_offsets, self.starts_midway) = (Some(head), offsets, head.continues_thread);
     }
 
     /// Adds a message, joined to the last turn if it has that turn's role.
@@ -191,7 +191,7 @@ impl<'a> Conversation<'a> {
 
     /// The place in the document of a span of the head.
     pub fn in_head(&self, span: Span) -> Option<Span> {
-        Some(self.head_frame?.to_document(span))
+        Some(self.head_offsets?.to_document(span))
     }
 
     pub fn entry_of(&self, block: Located) -> Entry<'a> {

@@ -2,7 +2,7 @@
 
 use super::transcript::{self, Transcript};
 use super::{Conversation, Origin};
-use crate::base::text::{Frame, Span, Text};
+use crate::base::text::{Span, Text, UnitOffsets};
 use crate::document::{Body, Document, Format};
 use crate::model::{EventKind, VendorEvidence};
 
@@ -39,8 +39,8 @@ pub fn for_each_in<'a>(
         Some(Format::Capture) => transcript::for_each_lane(document, text, visit),
         Some(Format::Conversation) => {
             let mut conversation = start(Origin::Messages, document.units().len());
-            if let Some((head, frame)) = document.head() {
-                conversation.set_head(head, frame);
+            if let Some((head, offsets)) = document.head() {
+                conversation.set_head(head, offsets);
             }
             for (base, unit) in document.units() {
                 if let Some(message) = unit.message() {
@@ -84,7 +84,7 @@ fn for_each_record(document: &Document, text: Text, span: Span, mut visit: impl 
                 (history, evidence) = (start(Origin::Messages, 0), request.head.evidence);
                 history.starts_midway = !request.messages.is_empty();
                 let mut conversation = start(Origin::Messages, request.messages.len());
-                conversation.set_head(&request.head, Some(Frame::at(base)));
+                conversation.set_head(&request.head, Some(UnitOffsets::at(base)));
                 request.messages.iter().for_each(|message| conversation.push(message, base));
                 visit(&conversation);
             }

@@ -76,7 +76,7 @@ impl<'a> Editor<'a> {
             }
             Op::Rewrite(..) | Op::BreakLine(_) | Op::Remove(_) => return None,
         };
-        let start = unit.frame.to_document(object.span()).start;
+        let start = unit.offsets.to_document(object.span()).start;
         Some(keys.into_iter().map(|key| (start, key)).collect())
     }
 
@@ -109,7 +109,7 @@ impl<'a> Editor<'a> {
     fn contents(&self, container: Span) -> Vec<Span> {
         let unit = self.unit_at(container.start);
         let children = unit.node_at(container.start).into_iter().flat_map(json::Node::children);
-        children.map(|child| unit.frame.to_document(child.member_span())).collect()
+        children.map(|child| unit.offsets.to_document(child.member_span())).collect()
     }
 
     fn collect_moved(&self, piece: &Piece, moved: &mut Vec<Span>) {
@@ -163,7 +163,7 @@ impl<'a> Editor<'a> {
     fn appendix(&self, container: Span, pieces: &[Piece]) -> Option<Splice> {
         let unit = self.unit_at(container.start);
         if let Some(last) = unit.node_at(container.start)?.last_child() {
-            return self.insertion(unit.frame.to_document(last.span()), pieces, false);
+            return self.insertion(unit.offsets.to_document(last.span()), pieces, false);
         }
         // The splice takes in the closing bracket, since a second one here would need a comma.
         let items = self.render_all(pieces, Spot { indent: None, expand: false });
@@ -227,8 +227,8 @@ impl<'a> Editor<'a> {
     fn orphaned_comments(&self, span: Span, moved: &[Span]) -> String {
         let unit = self.unit_at(span.start);
         let comments = &unit.tree.comments;
-        let first = comments.partition_point(|&comment| unit.frame.to_document(comment).start < span.start);
-        let inside = comments[first..].iter().map(|&comment| unit.frame.to_document(comment));
+        let first = comments.partition_point(|&comment| unit.offsets.to_document(comment).start < span.start);
+        let inside = comments[first..].iter().map(|&comment| unit.offsets.to_document(comment));
         let is_moved = |comment: &Span| {
             let before = &moved[..moved.partition_point(|copy| copy.start <= comment.start)];
             before.last().is_some_and(|copy| copy.contains(*comment))

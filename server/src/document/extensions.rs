@@ -14,26 +14,26 @@ pub struct Extensions {
 impl Document {
     /// At least the units that have any, found without parsing.
     pub fn places_with_extensions(&self, text: Text) -> impl Iterator<Item = Place> {
-        let shell = self.shell().filter(|shell| shell.error.is_none());
-        let last = self.tiles.count() - 1;
+        let outer = self.outer().filter(|outer| outer.error.is_none());
+        let last = self.units.count() - 1;
         // No item is read with what comes before the first, and the last may have become so since it was read.
         let at_edge = move |index: usize| {
-            let (tile, value) = (self.tiles.span_of(index), self.tiles.unit(index).value);
-            shell.is_some()
-                && text.slice(Span::new(tile.start + value.end, tile.end)).contains(if index == 0 {
+            let (unit, value) = (self.units.span_of(index), self.units.unit(index).value);
+            outer.is_some()
+                && text.slice(Span::new(unit.start + value.end, unit.end)).contains(if index == 0 {
                     '/'
                 } else {
                     ','
                 })
         };
-        let tiles = self.tiles.iter().enumerate();
-        let flagged = tiles.filter(move |&(index, (_, unit))| {
+        let units = self.units.iter().enumerate();
+        let flagged = units.filter(move |&(index, (_, unit))| {
             unit.has_extensions || (index == 0 || index == last) && at_edge(index)
         });
         let flagged = flagged
             .filter(|(_, (_, unit))| !matches!(unit.body, Body::Broken(_)))
-            .map(|(index, _)| Place::Tile(index));
-        flagged.chain(shell.filter(|shell| shell.has_extensions).map(|_| Place::Shell))
+            .map(|(index, _)| Place::Unit(index));
+        flagged.chain(outer.filter(|outer| outer.has_extensions).map(|_| Place::Outer))
     }
 
     /// Those of a unit, and for an item of a list also those between it and the next.
@@ -41,12 +41,12 @@ impl Document {
         let tree = &unit.tree;
         let mut found =
             Extensions { comments: tree.comments.clone(), trailing_commas: tree.trailing_commas.clone() };
-        if let (Some(_), Place::Tile(index @ 1..)) = (self.shell(), unit.place)
+        if let (Some(_), Place::Unit(index @ 1..)) = (self.outer(), unit.place)
             && let Some(item) = tree.root().filter(|_| tree.has_whole_root())
         {
             const ITEM: &str = "[0";
             let end = item.span().end;
-            let next = if index + 1 == self.tiles.count() { "]" } else { "0]" };
+            let next = if index + 1 == self.units.count() { "]" } else { "0]" };
             let gap = Tree::parse([ITEM, &tree.text()[end as usize..], next].concat());
             let place = |span: &Span| {
                 Span::new(span.start + end - ITEM.len() as u32, span.end + end - ITEM.len() as u32)

@@ -19,7 +19,7 @@ pub enum Format {
 
 impl Format {
     pub(super) fn of(document: &Document) -> Option<Format> {
-        let head = document.shell().filter(|shell| shell.holds_messages()).map(|shell| &shell.head);
+        let head = document.outer().filter(|outer| outer.holds_messages()).map(|outer| &outer.head);
         let mut evidence = head.map_or(VendorEvidence::empty(), |head| head.evidence);
         let (mut has_record, mut has_request, mut has_history) = (false, false, false);
         let mut has_stream = false;
@@ -40,7 +40,7 @@ impl Format {
                 }
             }
         }
-        let is_list = document.is_lines() || document.shell().is_some_and(|shell| shell.key.is_none());
+        let is_list = document.is_lines() || document.outer().is_some_and(|outer| outer.key.is_none());
         let is_claude_code = lines.contains(LineFacts::CLAUDE) || !lines.contains(LineFacts::LOOK_ALIKE);
         if is_claude_code && lines.contains(LineFacts::SHOWS_TRANSCRIPT) {
             Some(Format::Transcript)

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::tiles::{Tiles, read_all};
 use super::unit::{Expected, Unit};
+use super::units::{Units, read_all};
 use crate::base::text::{BOM, Span, Text};
 use crate::model::options::{Options, Syntax};
 use crate::syntax::json::{Tree, skim};
@@ -30,12 +30,12 @@ pub fn is_lines(text: &str, syntax: Syntax) -> bool {
     syntax == Syntax::Events || by_content().unwrap_or(syntax == Syntax::Lines)
 }
 
-pub fn read(text: &str, options: &Options) -> Tiles {
-    Tiles::new(read_lines(text, 0, true, options), text.len() as u32)
+pub fn read(text: &str, options: &Options) -> Units {
+    Units::new(read_lines(text, 0, true, options), text.len() as u32)
 }
 
 /// The objects that a text opens with, whatever stands between them.
-pub fn read_values(text: &str, options: &Options) -> Tiles {
+pub fn read_values(text: &str, options: &Options) -> Units {
     let bytes = text.as_bytes();
     let object_at = |at: Option<usize>| {
         let start = at.filter(|&at| bytes.get(at) == Some(&b'{'))?;
@@ -43,25 +43,25 @@ pub fn read_values(text: &str, options: &Options) -> Tiles {
     };
     let next = |last: &Span| object_at(skim::trivia_end(bytes, last.end as usize));
     let spans: Vec<_> = std::iter::successors(object_at(skim::root_start(text)), next).collect();
-    Tiles::new(
+    Units::new(
         read_all(&spans, |span| Unit::read(&Tree::parse(&text[span.range()]), Expected::Record, options)),
         text.len() as u32,
     )
 }
 
-pub fn mark_edited(tiles: &mut Tiles, old: Span, new_len: u32) {
-    tiles.mark_edited(tiles.index_at(old.start)..tiles.index_at(old.end) + 1, old, new_len);
+pub fn mark_edited(units: &mut Units, old: Span, new_len: u32) {
+    units.mark_edited(units.index_at(old.start)..units.index_at(old.end) + 1, old, new_len);
 }
 
-pub fn refresh(tiles: &mut Tiles, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+pub fn refresh(units: &mut Units, runs: Vec<Range<usize>>, text: Text, options: &Options) {
     for run in runs.into_iter().rev() {
-        let span = tiles.span(run.clone());
-        let lines = read_lines(&text.slice(span), span.start, run.end == tiles.count(), options);
-        tiles.replace(run, lines);
+        let span = units.span(run.clone());
+        let lines = read_lines(&text.slice(span), span.start, run.end == units.count(), options);
+        units.replace(run, lines);
     }
 }
 
-/// Every line is a tile, even the empty one after the last line break, so a tile's index is its line.
+/// Every line is a unit, even the empty one after the last line break, so a unit's index is its line.
 fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u32, Unit)> {
     let ends =
         memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain(is_end.then_some(text.len()));

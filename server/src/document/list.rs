@@ -1,12 +1,12 @@
 //! JSON that is mostly one list: `messages`, the `requests` of a batch, or the root itself.
 //!
-//! The shell is the text around the list. Inside it, the first tile holds leading whitespace, and each
+//! Inside the list, the first unit holds leading whitespace, and each
 //! further one an item, its comma and the whitespace after that.
 
 use std::ops::Range;
 
-use super::tiles::{Tiles, read_all};
 use super::unit::{Body, Expected, Unit};
+use super::units::{Units, read_all};
 use crate::base::text::{Span, Text};
 use crate::knowledge::blocks::Role;
 use crate::model::options::Options;
@@ -18,14 +18,14 @@ use crate::syntax::json::{Problem, SyntaxError, Tree, skim};
 const KEYS: [&str; 2] = ["messages", "requests"];
 
 #[derive(Clone, Debug)]
-pub struct Shell {
+pub struct OuterText {
     /// `None` when the root is the list.
     pub key: Option<&'static str>,
-    /// While the shell is broken, this is the last one that parsed, and its spans are out of date.
+    /// While it is broken, this is the last one that parsed, and its spans are out of date.
     pub head: Head,
     pub error: Option<SyntaxError>,
     pub has_extensions: bool,
-    /// Whether the brackets around the tiles still read as the list.
+    /// Whether the brackets around the units still read as the list.
     holds_list: bool,
     is_edited: bool,
 }
@@ -76,9 +76,9 @@ fn find_list(text: &str) -> Option<(Option<&'static str>, usize, Items)> {
 }
 
 /// `None` if there is no list to cut up, or the text is not valid JSON.
-pub fn read(text: &str, options: &Options) -> Option<(Shell, Tiles)> {
+pub fn read(text: &str, options: &Options) -> Option<(OuterText, Units)> {
     let (key, start, items) = find_list(text)?;
-    let mut shell = Shell {
+    let mut outer = OuterText {
         key,
         head: Head::default(),
         error: None,
@@ -87,13 +87,13 @@ pub fn read(text: &str, options: &Options) -> Option<(Shell, Tiles)> {
         is_edited: true,
     };
     let mut units = vec![(start as u32, Unit::BLANK)];
-    units.extend(read_all(&items.values, |span| shell.read_item(text, span, options)));
-    let tiles = Tiles::new(units, items.end as u32);
-    shell.refresh_head(&tiles, Text::Str(text), options);
-    shell.is_valid(&tiles).then_some((shell, tiles))
+    units.extend(read_all(&items.values, |span| outer.read_item(text, span, options)));
+    let units = Units::new(units, items.end as u32);
+    outer.refresh_head(&units, Text::Str(text), options);
+    outer.is_valid(&units).then_some((outer, units))
 }
 
-impl Shell {
+impl OuterText {
     pub fn depth(&self) -> usize {
         1 + usize::from(self.key.is_some())
     }
@@ -102,8 +102,8 @@ impl Shell {
         self.key == Some(KEYS[0])
     }
 
-    pub fn text(tiles: &Tiles, text: Text) -> String {
-        let hole = tiles.extent();
+    pub fn text(units: &Units, text: Text) -> String {
+        let hole = units.extent();
         text.slice(Span::new(0, hole.start)).into_owned() + &text.slice(Span::new(hole.end, text.span().end))
     }
 
@@ -116,35 +116,35 @@ impl Shell {
     }
 
     /// Returns false if the edit runs across one of the list's brackets.
-    pub fn mark_edited(&mut self, tiles: &mut Tiles, old: Span, new_len: u32) -> bool {
-        let list = tiles.extent();
+    pub fn mark_edited(&mut self, units: &mut Units, old: Span, new_len: u32) -> bool {
+        let list = units.extent();
         if list.contains(old) {
             // Text typed between two items belongs to the earlier one, whose comma shields it.
-            let first = tiles.index_at(old.start.saturating_sub(u32::from(old.is_empty())));
-            let last = tiles.index_at(old.end.saturating_sub(1)).max(first);
-            tiles.mark_edited(first..last + 1, old, new_len);
+            let first = units.index_at(old.start.saturating_sub(u32::from(old.is_empty())));
+            let last = units.index_at(old.end.saturating_sub(1)).max(first);
+            units.mark_edited(first..last + 1, old, new_len);
             return true;
         }
         self.is_edited = true;
         if old.end <= list.start {
-            tiles.shift_from(0, old, new_len);
+            units.shift_from(0, old, new_len);
         }
         old.end <= list.start || old.start >= list.end
     }
 
-    pub fn refresh(&mut self, tiles: &mut Tiles, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+    pub fn refresh(&mut self, units: &mut Units, runs: Vec<Range<usize>>, text: Text, options: &Options) {
         for run in runs.into_iter().rev() {
-            let units = self.read_run(tiles, run.clone(), text, options);
-            tiles.replace(run, units);
+            let read = self.read_run(units, run.clone(), text, options);
+            units.replace(run, read);
         }
         if self.is_edited {
-            self.refresh_head(tiles, text, options);
+            self.refresh_head(units, text, options);
         }
     }
 
-    fn refresh_head(&mut self, tiles: &Tiles, text: Text, options: &Options) {
-        let tree = Tree::parse(Shell::text(tiles, text));
-        let cut = tiles.extent().start;
+    fn refresh_head(&mut self, units: &Units, text: Text, options: &Options) {
+        let tree = Tree::parse(OuterText::text(units, text));
+        let cut = units.extent().start;
         let list = tree.root().and_then(|root| {
             let keyed = KEYS.iter().find_map(|key| root.get(key).filter(|list| list.is_array()));
             keyed.or(root.is_array().then_some(root))
@@ -165,65 +165,65 @@ impl Shell {
         }
     }
 
-    /// Reads items until one does not parse. What remains becomes one broken tile.
-    fn read_run(&self, tiles: &Tiles, run: Range<usize>, text: Text, options: &Options) -> Vec<(u32, Unit)> {
-        let span = tiles.span(run.clone());
+    /// Reads items until one does not parse. What remains becomes one broken unit.
+    fn read_run(&self, units: &Units, run: Range<usize>, text: Text, options: &Options) -> Vec<(u32, Unit)> {
+        let span = units.span(run.clone());
         let source = text.slice(span);
         let Items { mut values, mut end, ends_with_comma } = skim_items(source.as_bytes(), 0);
-        let may_end_here = end == source.len() && run.end == tiles.count();
+        let may_end_here = end == source.len() && run.end == units.count();
         if !ends_with_comma && !may_end_here {
             end = values.pop().map_or(end, |value| value.start as usize);
         }
-        let mut units = read_all(&values, |value| self.read_item(&source, value, options));
-        if let Some(first_broken) = units.iter().position(|(_, unit)| matches!(unit.body, Body::Broken(_))) {
-            end = units[first_broken].0 as usize;
-            units.truncate(first_broken);
+        let mut read = read_all(&values, |value| self.read_item(&source, value, options));
+        if let Some(first_broken) = read.iter().position(|(_, unit)| matches!(unit.body, Body::Broken(_))) {
+            end = read[first_broken].0 as usize;
+            read.truncate(first_broken);
         }
         if end < source.len() {
-            let mut earlier = run.clone().filter_map(|index| tiles.unit(index).message()).skip(units.len());
+            let mut earlier = run.clone().filter_map(|index| units.unit(index).message()).skip(read.len());
             let stand_in = match (earlier.next(), earlier.next()) {
                 (Some(before), None) => Message::gap(before.role, before.facts, before.evidence),
                 (None, _) => Message::gap(Role::Unknown, MessageFacts::empty(), VendorEvidence::empty()),
                 _ => Message::gap(Role::Unknown, MessageFacts::SERVER, VendorEvidence::empty()),
             };
-            units.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
+            read.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
         }
         let lead = (run.start == 0).then_some((0, Unit::BLANK));
-        lead.into_iter().chain(units).map(|(start, unit)| (span.start + start, unit)).collect()
+        lead.into_iter().chain(read).map(|(start, unit)| (span.start + start, unit)).collect()
     }
 
-    /// Why the text of a tile is not one item and a comma.
-    fn error_in(&self, tile: &str) -> SyntaxError {
-        let tree = Tree::parse_nested(tile, self.depth());
+    /// Why the text of a unit is not one item and a comma.
+    fn error_in(&self, unit: &str) -> SyntaxError {
+        let tree = Tree::parse_nested(unit, self.depth());
         let value_end = tree.root().map_or(0, |root| root.span().end);
         match tree.error {
             Some(error) if error.span.start < value_end || tree.root().is_none() => error,
             _ => SyntaxError::new(
-                Span::empty(value_end.min(tile.trim_end().len() as u32)),
+                Span::empty(value_end.min(unit.trim_end().len() as u32)),
                 "expected `,` or `]`",
             ),
         }
     }
 
-    pub fn is_valid(&self, tiles: &Tiles) -> bool {
-        self.error.is_none() && self.holds_list && tiles.broken().next().is_none()
+    pub fn is_valid(&self, units: &Units) -> bool {
+        self.error.is_none() && self.holds_list && units.broken().next().is_none()
     }
 
     /// Whether the document is surely not JSON. Two broken units can add up to a valid document of
     /// another shape, so only an error that a parser would meet on its way from the start is proof.
-    pub fn is_surely_broken(&self, tiles: &Tiles, text: Text) -> bool {
-        let list = tiles.extent();
+    pub fn is_surely_broken(&self, units: &Units, text: Text) -> bool {
+        let list = units.extent();
         if self.error.as_ref().is_some_and(|error| error.is_final() && error.span.start < list.start) {
             return true;
         }
-        let Some(first) = tiles.broken().next() else {
+        let Some(first) = units.broken().next() else {
             return self.holds_list
                 && self.error.as_ref().is_some_and(|error| error.problem != Problem::Trailing);
         };
-        let is_last = first + 1 == tiles.count();
-        let end = if is_last { list.end + 1 } else { tiles.span_of(first + 1).end };
+        let is_last = first + 1 == units.count();
+        let end = if is_last { list.end + 1 } else { units.span_of(first + 1).end };
         let opening = if self.key.is_some() { "{\"\":[" } else { "[" };
-        let probe = opening.to_owned() + &text.window(tiles.span_of(first).start, end);
+        let probe = opening.to_owned() + &text.window(units.span_of(first).start, end);
         // The last token of the probe may be cut short, so an error in it proves nothing, unless it is the bracket.
         let limit = probe.len() as u32 + u32::from(is_last);
         let error = Tree::parse(probe.as_str()).error;

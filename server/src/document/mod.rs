@@ -8,33 +8,33 @@ mod lines;
 mod list;
 mod locate;
 mod style;
-mod tiles;
 mod unit;
+mod units;
 
 use std::sync::Arc;
 
 pub use broken::Broken;
 pub use editor::Editor;
 pub use format::Format;
-use list::Shell;
+use list::OuterText;
 pub use locate::{Parsed, Place, Surroundings};
-use tiles::Tiles;
 pub use unit::{Body, Unit};
+use units::Units;
 
 use crate::analysis::recording;
-use crate::base::text::{Frame, Span, Text};
+use crate::base::text::{Span, Text, UnitOffsets};
 use crate::model::Head;
 use crate::model::options::{Options, Syntax};
 use crate::syntax::json::{Problem, SyntaxError, Tree};
 
-/// Past this many scattered edits, reading the document afresh is quicker than mending its tiles.
+/// Past this many scattered edits, reading the document afresh is quicker than mending its units.
 const MOST_RUNS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Document {
     options: Arc<Options>,
     layout: Layout,
-    tiles: Tiles,
+    units: Units,
     format: Option<Format>,
     is_edited: bool,
 }
@@ -44,32 +44,32 @@ enum Layout {
     /// One unit, read again after every edit.
     Whole,
     Lines,
-    List(Box<Shell>),
+    List(Box<OuterText>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mending {
     Done,
-    /// The tiles are up to date, but the text may now be valid in another layout.
+    /// The units are up to date, but the text may now be valid in another layout.
     Doubtful,
     Impossible,
 }
 
 impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
-        let (layout, tiles) = if options.syntax == Syntax::Yaml {
+        let (layout, units) = if options.syntax == Syntax::Yaml {
             let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Recording);
-            (Layout::Whole, Tiles::new(vec![(0, Unit::without_value(body))], text.len() as u32))
+            (Layout::Whole, Units::new(vec![(0, Unit::without_value(body))], text.len() as u32))
         } else if options.dialect.is_some() {
             Document::read_whole(text, &options)
         } else if lines::is_lines(text, options.syntax) {
             (Layout::Lines, lines::read(text, &options))
-        } else if let Some((shell, tiles)) = list::read(text, &options) {
-            (Layout::List(Box::new(shell)), tiles)
+        } else if let Some((outer, units)) = list::read(text, &options) {
+            (Layout::List(Box::new(outer)), units)
         } else {
             Document::read_whole(text, &options)
         };
-        let mut document = Document { options, layout, tiles, format: None, is_edited: false };
+        let mut document = Document { options, layout, units, format: None, is_edited: false };
         document.format = Format::of(&document).or_else(|| document.runs_on(text).then_some(Format::Records));
         document
     }
@@ -79,20 +79,20 @@ impl Document {
         if !self.syntax_errors().any(|(_, error)| error.problem == Problem::Trailing) {
             return false;
         }
-        let tiles = lines::read_values(text, &self.options);
+        let units = lines::read_values(text, &self.options);
         let as_lines = Document {
             options: Arc::clone(&self.options),
             layout: Layout::Lines,
-            tiles,
+            units,
             format: None,
             is_edited: false,
         };
         Format::of(&as_lines).is_some()
     }
 
-    fn read_whole(text: &str, options: &Options) -> (Layout, Tiles) {
+    fn read_whole(text: &str, options: &Options) -> (Layout, Units) {
         let unit = Unit::read(&Tree::parse(text), unit::Expected::File, options);
-        (Layout::Whole, Tiles::new(vec![(0, unit)], text.len() as u32))
+        (Layout::Whole, Units::new(vec![(0, unit)], text.len() as u32))
     }
 
     /// Records that `old` became `new_len` bytes. Call `refresh` before reading anything.
@@ -100,9 +100,9 @@ impl Document {
         self.is_edited = true;
         match &mut self.layout {
             Layout::Whole => {}
-            Layout::Lines => lines::mark_edited(&mut self.tiles, old, new_len),
-            Layout::List(shell) => {
-                if !shell.mark_edited(&mut self.tiles, old, new_len) {
+            Layout::Lines => lines::mark_edited(&mut self.units, old, new_len),
+            Layout::List(outer) => {
+                if !outer.mark_edited(&mut self.units, old, new_len) {
                     self.layout = Layout::Whole;
                 }
             }
@@ -115,7 +115,7 @@ impl Document {
             return;
         }
         let earlier_format = self.format;
-        let outcome = self.mend_tiles(text);
+        let outcome = self.mend_units(text);
         let afresh =
             (outcome != Mending::Done).then(|| Document::read(&text.whole(), Arc::clone(&self.options)));
         match afresh
@@ -148,20 +148,20 @@ impl Document {
     }
 
     pub fn is_laid_out_like(&self, other: &Document) -> bool {
-        let key = |document: &Document| document.shell().map(|shell| shell.key);
+        let key = |document: &Document| document.outer().map(|outer| outer.key);
         self.is_lines() == other.is_lines() && key(self) == key(other)
     }
 
-    fn mend_tiles(&mut self, text: Text) -> Mending {
-        let runs = self.tiles.edited_runs();
+    fn mend_units(&mut self, text: Text) -> Mending {
+        let runs = self.units.edited_runs();
         let is_done = match &mut self.layout {
             Layout::Lines if runs.len() <= MOST_RUNS => {
-                lines::refresh(&mut self.tiles, runs, text, &self.options);
+                lines::refresh(&mut self.units, runs, text, &self.options);
                 self.options.syntax == Syntax::Events || self.opens_with_two_records()
             }
-            Layout::List(shell) if runs.len() <= MOST_RUNS => {
-                shell.refresh(&mut self.tiles, runs, text, &self.options);
-                shell.is_valid(&self.tiles) || shell.is_surely_broken(&self.tiles, text)
+            Layout::List(outer) if runs.len() <= MOST_RUNS => {
+                outer.refresh(&mut self.units, runs, text, &self.options);
+                outer.is_valid(&self.units) || outer.is_surely_broken(&self.units, text)
             }
             _ => return Mending::Impossible,
         };
@@ -169,7 +169,7 @@ impl Document {
     }
 
     fn opens_with_two_records(&self) -> bool {
-        let records = self.tiles.iter().filter(|(_, unit)| !unit.is_blank()).take(2);
+        let records = self.units.iter().filter(|(_, unit)| !unit.is_blank()).take(2);
         records.filter(|(_, unit)| !matches!(unit.body, Body::Broken(_))).count() == 2
     }
 
@@ -190,37 +190,38 @@ impl Document {
         self.syntax_errors().next().is_some()
     }
 
-    fn shell(&self) -> Option<&Shell> {
+    fn outer(&self) -> Option<&OuterText> {
         match &self.layout {
-            Layout::List(shell) => Some(shell),
+            Layout::List(outer) => Some(outer),
             _ => None,
         }
     }
 
     /// The text around the list, if the document has one, and where that text is unless it is broken.
-    pub fn head(&self) -> Option<(&Head, Option<Frame>)> {
-        self.shell()
-            .map(|shell| (&shell.head, shell.error.is_none().then(|| Frame::around(self.tiles.extent()))))
+    pub fn head(&self) -> Option<(&Head, Option<UnitOffsets>)> {
+        self.outer().map(|outer| {
+            (&outer.head, outer.error.is_none().then(|| UnitOffsets::around(self.units.extent())))
+        })
     }
 
     /// Each unit with the offset that its spans count from.
     pub fn units(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
-        self.tiles.iter()
+        self.units.iter()
     }
 
     pub fn span_of_unit(&self, index: usize) -> Span {
-        self.tiles.span_of(index)
+        self.units.span_of(index)
     }
 
     /// Each syntax error, with its place in the document.
     pub fn syntax_errors(&self) -> impl Iterator<Item = (Span, &SyntaxError)> {
-        let in_shell = self.shell().and_then(|shell| shell.error.as_ref());
-        let in_shell =
-            in_shell.map(|error| (Frame::around(self.tiles.extent()).to_document(error.span), error));
-        in_shell.into_iter().chain(self.tiles.broken().filter_map(
-            |index| match &self.tiles.unit(index).body {
+        let in_outer = self.outer().and_then(|outer| outer.error.as_ref());
+        let in_outer =
+            in_outer.map(|error| (UnitOffsets::around(self.units.extent()).to_document(error.span), error));
+        in_outer.into_iter().chain(self.units.broken().filter_map(
+            |index| match &self.units.unit(index).body {
                 Body::Broken(broken) => {
-                    Some((broken.error.span.shifted(self.tiles.span_of(index).start), &broken.error))
+                    Some((broken.error.span.shifted(self.units.span_of(index).start), &broken.error))
                 }
                 _ => None,
             },

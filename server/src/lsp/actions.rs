@@ -15,7 +15,7 @@ use crate::analysis::fix::{self, Fixed, Fixer};
 use crate::base::text::Span;
 use crate::rules::Finding;
 use crate::syntax::edit::Splice;
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 
@@ -96,7 +96,7 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
         {
             let action = match fixer.offer(fix) {
                 Ok(offer) => CodeAction {
-                    is_preferred: Some(rank == 0 && offer.grade != Grade::Choice),
+                    is_preferred: Some(rank == 0 && offer.applicability != Applicability::Choice),
                     ..target.repair(offer.title, offer.splices)
                 },
                 Err(why) if abilities.shows_disabled_actions => CodeAction {
@@ -136,8 +136,13 @@ pub fn ignores(Target { uri, buffer, .. }: Target, findings: &[&Finding]) -> Vec
 
 pub fn fix_all(target: Target) -> Option<CodeAction> {
     let buffer = target.buffer;
-    buffer.findings.iter().flat_map(|finding| &finding.fixes).find(|fix| fix.grade == Grade::Safe)?;
-    let fixed = fix::fix_all(buffer.document()?, buffer.text(), Grade::Safe).filter(Fixed::is_changed)?;
+    buffer
+        .findings
+        .iter()
+        .flat_map(|finding| &finding.fixes)
+        .find(|fix| fix.applicability == Applicability::Safe)?;
+    let fixed =
+        fix::fix_all(buffer.document()?, buffer.text(), Applicability::Safe).filter(Fixed::is_changed)?;
     Some(CodeAction {
         kind: Some(FIX_ALL),
         ..target.repair("Apply all safe turnlint fixes".to_owned(), fixed.splices())

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::base::Severity;
 use crate::base::text::Span;
 use crate::rules::Rule;
-use crate::syntax::fix::{Drops, Fix, Grade};
+use crate::syntax::fix::{Applicability, Drops, Fix};
 
 /// What must hold of the conversation for a fault found in one unit to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,12 +111,15 @@ impl Finding {
 }
 
 /// Raises the grade of each fix for which `raise` names one. Findings that shared a fix go on sharing it.
-pub fn regrade(found: &mut [Finding], raise: impl Fn(&Finding, &Fix) -> Option<Grade>, remark: &str) {
+pub fn regrade(found: &mut [Finding], raise: impl Fn(&Finding, &Fix) -> Option<Applicability>, remark: &str) {
     let mut raised = FxHashMap::default();
     for finding in found.iter() {
         for fix in &finding.fixes {
-            if let Some(grade) = raise(finding, fix).filter(|&grade| grade > fix.grade) {
-                let copy = || Arc::new(Fix { title: fix.title.clone() + remark, grade, ..Fix::clone(fix) });
+            if let Some(applicability) =
+                raise(finding, fix).filter(|&applicability| applicability > fix.applicability)
+            {
+                let copy =
+                    || Arc::new(Fix { title: fix.title.clone() + remark, applicability, ..Fix::clone(fix) });
                 // The original is held too, so that no new fix can take over its address.
                 raised.entry(Arc::as_ptr(fix)).or_insert_with(|| (Arc::clone(fix), copy()));
             }

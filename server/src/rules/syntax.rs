@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::model::options::Syntax;
 use crate::rules::Finding;
 use crate::syntax::edit::Op;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
 
 rules! {
@@ -103,12 +103,13 @@ pub fn check_strictness(document: &Document, text: Text, found: &mut Vec<Finding
     for unit in document.places_with_extensions(text).map(|place| document.parse(place, text)) {
         let extensions = document.extensions(&unit);
         // The file works for whoever reads it leniently, so its notes are theirs to remove.
-        let comments = extensions.comments.iter().map(|&span| comment(unit.tree.text(), span, Grade::Choice));
+        let comments =
+            extensions.comments.iter().map(|&span| comment(unit.tree.text(), span, Applicability::Choice));
         for finding in comments.chain(extensions.trailing_commas.iter().map(|&span| trailing_comma(span))) {
             let finding = finding
                 .severity(Severity::Warning)
                 .effect("Most programs cannot load it; if yours can, name it `.jsonc`.");
-            found.push(finding.relocated(|span| unit.frame.to_document(span)));
+            found.push(finding.relocated(|span| unit.offsets.to_document(span)));
         }
     }
 }
@@ -154,8 +155,10 @@ fn lone_surrogates(node: Node, found: &mut Vec<Finding>) {
     let all = &node.tree().lone_surrogates;
     let until = |offset| all.partition_point(|escape| escape.start < offset);
     for &escape in &all[until(node.span().start)..until(node.span().end)] {
-        let fix =
-            Fix::risky("Replace it with U+FFFD", [Op::Rewrite(escape, surrogates::REPLACEMENT.to_owned())]);
+        let fix = Fix::unsafe_edit(
+            "Replace it with U+FFFD",
+            [Op::Rewrite(escape, surrogates::REPLACEMENT.to_owned())],
+        );
         found.push(
             LONE_SURROGATE
                 .at(escape, "This escape is half of a character, as left by cutting text through an emoji.")
@@ -188,9 +191,9 @@ pub fn duplicate_keys(object: Node, found: &mut Vec<Finding>) {
         let key = quote(later.key_name().unwrap_or_default());
         // The list of messages is cut out of a head, so equal text there would prove nothing.
         let fix = if earlier.raw() == later.raw() && !later.is_array() {
-            Fix::safe("Remove the repeated key", [Op::remove(earlier)])
+            Fix::safe_edit("Remove the repeated key", [Op::remove(earlier)])
         } else {
-            Fix::removing("Remove the value that is ignored", earlier).at_least(Grade::Choice)
+            Fix::removing("Remove the value that is ignored", earlier).at_least(Applicability::Choice)
         };
         let cause = format!("{key} appears again in this object, so this value is ignored.");
         found.push(

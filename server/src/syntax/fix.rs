@@ -5,7 +5,7 @@ use super::json::Node;
 use crate::base::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
+pub enum Applicability {
     /// Moves or respells, where the file allows only one reading. It changes nothing that worked.
     Safe,
     /// Invents, drops or widens something, or guesses between readings.
@@ -17,7 +17,7 @@ pub enum Grade {
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
-    pub grade: Grade,
+    pub applicability: Applicability,
     pub ops: Vec<Op>,
     pub drops: Drops,
 }
@@ -38,37 +38,41 @@ impl Drops {
 }
 
 impl Fix {
-    pub fn new(grade: Grade, title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
-        Fix { title: title.into(), grade, ops: ops.into_iter().collect(), drops: Drops::Nothing }
+    pub fn new(
+        applicability: Applicability,
+        title: impl Into<String>,
+        ops: impl IntoIterator<Item = Op>,
+    ) -> Fix {
+        Fix { title: title.into(), applicability, ops: ops.into_iter().collect(), drops: Drops::Nothing }
     }
 
     /// Removes a value with all that it holds.
     pub fn removing(title: impl Into<String>, value: Node) -> Fix {
-        Fix::risky(title, [Op::remove(value)]).dropping([value.span()])
+        Fix::unsafe_edit(title, [Op::remove(value)]).dropping([value.span()])
     }
 
     /// Declares that the content of these values goes, which the title must say. Such a fix is never safe.
     pub fn dropping(self, spans: impl IntoIterator<Item = Span>) -> Fix {
-        Fix { drops: Drops::Values(spans.into_iter().collect()), ..self }.at_least(Grade::Unsafe)
+        Fix { drops: Drops::Values(spans.into_iter().collect()), ..self }.at_least(Applicability::Unsafe)
     }
 
     pub fn switching_branch(self) -> Fix {
-        Fix { drops: Drops::Branch, ..self }.at_least(Grade::Choice)
+        Fix { drops: Drops::Branch, ..self }.at_least(Applicability::Choice)
     }
 
-    pub fn at_least(self, grade: Grade) -> Fix {
-        Fix { grade: self.grade.max(grade), ..self }
+    pub fn at_least(self, applicability: Applicability) -> Fix {
+        Fix { applicability: self.applicability.max(applicability), ..self }
     }
 
-    pub fn safe(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
-        Fix::new(Grade::Safe, title, ops)
+    pub fn safe_edit(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Applicability::Safe, title, ops)
     }
 
-    pub fn risky(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
-        Fix::new(Grade::Unsafe, title, ops)
+    pub fn unsafe_edit(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Applicability::Unsafe, title, ops)
     }
 
-    pub fn choice(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
-        Fix::new(Grade::Choice, title, ops)
+    pub fn editor_choice(title: impl Into<String>, ops: impl IntoIterator<Item = Op>) -> Fix {
+        Fix::new(Applicability::Choice, title, ops)
     }
 }

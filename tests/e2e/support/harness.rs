@@ -14,7 +14,7 @@ use turnlint::model::options::Options;
 use turnlint::rules::Finding;
 use turnlint::settings::Settings;
 use turnlint::syntax::edit;
-use turnlint::syntax::fix::{Fix, Grade};
+use turnlint::syntax::fix::{Applicability, Fix};
 
 use super::build::pretty;
 
@@ -62,14 +62,14 @@ impl Linted {
     }
 
     /// After the fixes up to a grade. Vetting is a last defence, so a refusal fails the test.
-    pub fn fixed(&self, most: Grade) -> Linted {
+    pub fn fixed(&self, most: Applicability) -> Linted {
         let (fixed, refusals) = self.fixed_despite_refusals(most);
         assert!(refusals.is_empty(), "{refusals:?}:\n{}", fixed.text);
         fixed
     }
 
     /// The same, with the title of each fix that was refused and the reason.
-    pub fn fixed_despite_refusals(&self, most: Grade) -> (Linted, Vec<String>) {
+    pub fn fixed_despite_refusals(&self, most: Applicability) -> (Linted, Vec<String>) {
         let fixed = fix_all(&self.document, Text::Str(&self.text), most).unwrap();
         let text = fixed.text().whole();
         assert_eq!(edit::apply(&self.text, &fixed.splices()), text);
@@ -110,7 +110,7 @@ impl Linted {
     }
 
     pub fn mended_text(&self) -> String {
-        let fixed = self.fixed(Grade::Unsafe);
+        let fixed = self.fixed(Applicability::Unsafe);
         assert!(fixed.errors().next().is_none(), "{}{}", fixed.messages(), fixed.text);
         fixed.text
     }
@@ -124,7 +124,7 @@ impl Linted {
         for finding in &self.findings {
             assert_eq!(self.offers(finding).len(), finding.fixes.len());
         }
-        for grade in [Grade::Safe, Grade::Unsafe] {
+        for grade in [Applicability::Safe, Applicability::Unsafe] {
             let fixed = self.fixed(grade);
             // A fix to the syntax lays bare what the broken text hid.
             let is_new = |error: &&Finding| {
@@ -159,7 +159,7 @@ pub fn check_text(file: &str, text: &str, expected: &[&str]) -> Linted {
 pub fn check_as(file: &str, value: &Value, expected: &[&str]) -> Linted {
     check_text(file, &value.to_string(), expected);
     let windows = check_text(file, &format!("\u{feff}{}", pretty(value).replace('\n', "\r\n")), expected);
-    let fixed = windows.fixed(Grade::Unsafe).text;
+    let fixed = windows.fixed(Applicability::Unsafe).text;
     assert!(fixed.starts_with('\u{feff}') && fixed.matches('\n').count() == fixed.matches("\r\n").count());
     check_text(file, &pretty(value), expected)
 }

@@ -14,7 +14,7 @@ use crate::document::Document;
 use crate::rules::Finding;
 use crate::rules::syntax::INVALID_JSON;
 use crate::syntax::edit::Splice;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 /// Passes beyond one for each finding. Far more than any chain of fixes needs.
 const SPARE_PASSES: usize = 50;
@@ -42,13 +42,13 @@ pub struct Refused {
 /// One search for fixes that pass, in one draft.
 struct Pass<'p, 'a> {
     draft: &'p Draft<'a>,
-    most: Grade,
+    most: Applicability,
     refusals: FxHashMap<*const Fix, Refusal>,
     trials_left: u32,
 }
 
 /// Applies each finding's first fix of at most the given grade that passes. `None` if the document is none of ours.
-pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Grade) -> Option<Fixed<'a>> {
+pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) -> Option<Fixed<'a>> {
     let mut draft = Draft::new(document, text)?;
     let (mut mended, mut passes_left) = (0, draft.findings.len() + SPARE_PASSES);
     let refusals = loop {
@@ -119,16 +119,21 @@ impl<'p, 'a> Pass<'p, 'a> {
     /// The first fix of each finding that may be applied and has not been refused.
     fn wanted(&self) -> Vec<(usize, &'p Arc<Fix>)> {
         let options = self.draft.document.options();
-        let is_open =
-            |fix: &&Arc<Fix>| fix.grade <= self.most && !self.refusals.contains_key(&Arc::as_ptr(fix));
+        let is_open = |fix: &&Arc<Fix>| {
+            fix.applicability <= self.most && !self.refusals.contains_key(&Arc::as_ptr(fix))
+        };
         let findings =
             self.draft.findings.iter().enumerate().filter(|(_, finding)| options.runs(finding.rule.code));
         findings.filter_map(|(index, finding)| Some((index, finding.fixes.iter().find(is_open)?))).collect()
     }
 
     fn refuse_rest(&mut self, why: Refusal) {
-        for fix in
-            self.draft.findings.iter().flat_map(|finding| &finding.fixes).filter(|fix| fix.grade <= self.most)
+        for fix in self
+            .draft
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.fixes)
+            .filter(|fix| fix.applicability <= self.most)
         {
             self.refusals.entry(Arc::as_ptr(fix)).or_insert(why);
         }

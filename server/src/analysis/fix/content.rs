@@ -79,7 +79,7 @@ impl<'t> Content<'t> {
         let mut content = Content::default();
         for unit in units {
             let is_dropped = |span| {
-                let span = unit.frame.to_document(span);
+                let span = unit.offsets.to_document(span);
                 let earlier = &dropped[..dropped.partition_point(|drop| drop.start <= span.start)];
                 earlier.last().is_some_and(|drop| drop.contains(span))
             };

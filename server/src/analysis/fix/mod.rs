@@ -20,7 +20,7 @@ use crate::base::text::Text;
 use crate::document::Document;
 use crate::rules::Finding;
 use crate::syntax::edit::Splice;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 /// Vets the fixes of one document one by one, as an editor offers them.
 pub struct Fixer<'a> {
@@ -30,7 +30,7 @@ pub struct Fixer<'a> {
 /// A fix that passed, with whatever had to follow it.
 pub struct Offer {
     pub title: String,
-    pub grade: Grade,
+    pub applicability: Applicability,
     pub splices: Vec<Splice>,
 }
 
@@ -49,10 +49,14 @@ impl<'a> Fixer<'a> {
 
     pub fn offer(&self, fix: &Arc<Fix>) -> Result<Offer, Refusal> {
         let batch = Batch::of_one(&self.original, fix).ok_or(Refusal::Unwritable)?;
-        let vetted = vet::vet(&self.original, &batch.entries(), Grade::Unsafe)?;
-        let mut offer = Offer { title: fix.title.clone(), grade: fix.grade, splices: vetted.draft.splices() };
+        let vetted = vet::vet(&self.original, &batch.entries(), Applicability::Unsafe)?;
+        let mut offer = Offer {
+            title: fix.title.clone(),
+            applicability: fix.applicability,
+            splices: vetted.draft.splices(),
+        };
         for (index, follow_up) in vetted.follow_ups.iter().enumerate() {
-            offer.grade = offer.grade.max(follow_up.grade);
+            offer.applicability = offer.applicability.max(follow_up.applicability);
             if !vetted.follow_ups[..index].iter().any(|earlier| earlier.title == follow_up.title) {
                 let (first, rest) = follow_up.title.split_at(1);
                 offer.title += &format!(", then {}{rest}", first.to_lowercase());

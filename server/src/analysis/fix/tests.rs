@@ -26,7 +26,7 @@ fn span_of(part: &str) -> Span {
 }
 
 /// What becomes of the real fix once `spoil` has had its way with it.
-fn verdict(most: Grade, spoil: impl Fn(&mut Fix)) -> Result<(), Refusal> {
+fn verdict(most: Applicability, spoil: impl Fn(&mut Fix)) -> Result<(), Refusal> {
     let text = request();
     let document = Document::read(&text, Arc::new(Options::default()));
     let mut draft = Draft::new(&document, Text::Str(&text)).unwrap();
@@ -36,7 +36,7 @@ fn verdict(most: Grade, spoil: impl Fn(&mut Fix)) -> Result<(), Refusal> {
 }
 
 fn also_rewriting(old: &str, new: &str) -> Result<(), Refusal> {
-    verdict(Grade::Safe, |fix| fix.ops.push(Op::Rewrite(span_of(old), new.to_owned())))
+    verdict(Applicability::Safe, |fix| fix.ops.push(Op::Rewrite(span_of(old), new.to_owned())))
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn content_must_survive_unless_it_is_declared_dropped() {
         fix.ops.push(Op::Rewrite(span_of("Same."), "Other.".to_owned()));
         *fix = fix.clone().dropping([one_of_two]);
     };
-    assert_eq!(verdict(Grade::Safe, declared), Ok(()));
+    assert_eq!(verdict(Applicability::Safe, declared), Ok(()));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn an_image_must_stay_an_image() {
 #[test]
 fn the_finding_must_go_and_no_error_come() {
     let idle = |fix: &mut Fix| fix.ops = vec![Op::Rewrite(span_of("64"), "65".to_owned())];
-    assert_eq!(verdict(Grade::Safe, idle), Err(Refusal::LeavesFinding));
+    assert_eq!(verdict(Applicability::Safe, idle), Err(Refusal::LeavesFinding));
 
     let call = Piece::tagged(
         "tool_use",
@@ -78,6 +78,6 @@ fn the_finding_must_go_and_no_error_come() {
     );
     let beside = span_of(r#"{"id":"a","input":{"name":"Oslo"},"name":"f","type":"tool_use"}"#);
     let add_call = |fix: &mut Fix| fix.ops.push(Op::After(beside, vec![call.clone()]));
-    assert_eq!(verdict(Grade::Safe, add_call), Err(Refusal::Causes(&MISSING_TOOL_RESULT)));
-    assert_eq!(verdict(Grade::Unsafe, add_call), Ok(()), "an error result may follow");
+    assert_eq!(verdict(Applicability::Safe, add_call), Err(Refusal::Causes(&MISSING_TOOL_RESULT)));
+    assert_eq!(verdict(Applicability::Unsafe, add_call), Ok(()), "an error result may follow");
 }

@@ -63,7 +63,7 @@ fn places(before: &Document, after: &Document, splices: &[Splice]) -> (Vec<Place
     }
     let (mut old, mut new) = (Vec::new(), Vec::new());
     let mut stretches: Vec<(Span, Span)> = Vec::new();
-    let (mut growth, mut touches_shell) = (0_u32, false);
+    let (mut growth, mut touches_outer) = (0_u32, false);
     for splice in splices {
         let start_growth = growth;
         growth = growth.wrapping_add(edit::growth(std::slice::from_ref(splice)));
@@ -71,7 +71,7 @@ fn places(before: &Document, after: &Document, splices: &[Splice]) -> (Vec<Place
             if before.crosses_list(splice.span) {
                 return everything();
             }
-            touches_shell = true;
+            touches_outer = true;
             continue;
         };
         let new_end = stretch.end.wrapping_add(growth);
@@ -84,9 +84,9 @@ fn places(before: &Document, after: &Document, splices: &[Splice]) -> (Vec<Place
         old.extend(before.places_within(then));
         new.extend(after.places_within(now));
     }
-    if touches_shell {
-        old.push(Place::Shell);
-        new.push(Place::Shell);
+    if touches_outer {
+        old.push(Place::Outer);
+        new.push(Place::Outer);
     }
     (old, new)
 }

@@ -15,7 +15,7 @@ use crate::document::{Body, Document, Format};
 use crate::rules::syntax::INVALID_JSON;
 use crate::rules::{Finding, Rule};
 use crate::syntax::edit::Splice;
-use crate::syntax::fix::{Drops, Fix, Grade};
+use crate::syntax::fix::{Applicability, Drops, Fix};
 
 /// How many rounds of further fixes may deal with the errors that a fix brings to light.
 const MOST_FOLLOW_UPS: usize = 8;
@@ -50,7 +50,7 @@ struct Allowance<'f> {
 }
 
 /// Tries fixes together. One fault can hide another, which is then mended too, by a fix of at most the given grade.
-pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Grade) -> Result<Vetted<'a>, Refusal> {
+pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> Result<Vetted<'a>, Refusal> {
     let mended = || entries.iter().flat_map(|entry| &entry.mends).map(|&index| &before.findings[index]);
     let allowance = Allowance::new(before, mended());
     let mends_syntax = mended().any(|finding| *finding.rule == INVALID_JSON);
@@ -70,8 +70,9 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Grade) -> Result<Ve
             }
             (None, _) => return Ok(vetted),
         };
-        let fix_of =
-            |index: usize| Some((index, after.findings[index].fixes.iter().find(|fix| fix.grade <= most)?));
+        let fix_of = |index: usize| {
+            Some((index, after.findings[index].fixes.iter().find(|fix| fix.applicability <= most)?))
+        };
         let batch = Batch::new(after, new_faults.into_iter().filter_map(fix_of));
         if batch.is_empty() || rounds == MOST_FOLLOW_UPS {
             return Err(refusal);

@@ -21,8 +21,8 @@ impl Cursor {
     pub fn new(document: &Document, text: Text, offset: u32) -> Option<Cursor> {
         // Text typed at the end of a unit belongs to it, unless a new line has begun.
         let place = document.place_at(offset - u32::from(offset > 0 && !document.is_lines()));
-        let Parsed { frame, tree, .. } = document.parse(place, text);
-        let (source, at) = (tree.text(), frame.to_unit(offset) as usize);
+        let Parsed { offsets, tree, .. } = document.parse(place, text);
+        let (source, at) = (tree.text(), offsets.to_unit(offset) as usize);
         let (start, end) = token_around(source, source.floor_char_boundary(at))?;
         let (before, after) = (&source[..start], &source[end..]);
         // The repair that lets the parser get furthest tells a key from a value, and finds the siblings on both sides.

@@ -56,7 +56,7 @@ fn on_field(document: &Document, text: Text, offset: u32) -> Option<Hover> {
     let unit = document.parse(document.place_at(offset), text);
     let node = unit.node_at(offset)?;
     let (object, key) = (node.parent()?, node.value().key_name()?);
-    let span = unit.frame.to_document(node.span());
+    let span = unit.offsets.to_document(node.span());
     if let Some(markdown) = on_config(document, node) {
         return Some(Hover { span, markdown });
     }

@@ -76,13 +76,13 @@ impl<'a> Printer<'a> {
         }
         let zone = self.zone_of(place);
         let unit = self.document.parse(place, Text::Str(self.text));
-        let is_subject = |span| holds_any(unit.frame.to_document(span), &self.subjects);
+        let is_subject = |span| holds_any(unit.offsets.to_document(span), &self.subjects);
         let text = match place {
-            Place::Tile(index) => &self.text[self.document.span_of_unit(index).range()],
-            Place::Shell => unit.tree.text(),
+            Place::Unit(index) => &self.text[self.document.span_of_unit(index).range()],
+            Place::Outer => unit.tree.text(),
         };
         let elided = tokens::elide(text, &unit.tree, zone, &is_subject);
-        elided.into_iter().map(|span| unit.frame.to_document(span)).collect()
+        elided.into_iter().map(|span| unit.offsets.to_document(span)).collect()
     }
 
     fn zone_of(&self, place: Place) -> Zone {

@@ -7,7 +7,7 @@ use crate::knowledge::tools::WAIT_TYPE;
 use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -58,14 +58,14 @@ pub fn inspect_result(result: Node) -> Option<Finding> {
     let (status, flag) = (result.field("status")?, result.field("is_error")?);
     let (is_error, has_failed) = (flag.as_bool() == Some(true), status.as_str() == Some("failed"));
     let fix = if is_error && !has_failed {
-        Fix::risky(
+        Fix::unsafe_edit(
             "Say it with the status `failed`",
             [Op::remove(flag), Op::set_string(status.span(), "failed")],
         )
     } else {
         // If the two disagree, either may be the one that is meant.
         Fix::new(
-            if is_error == has_failed { Grade::Safe } else { Grade::Unsafe },
+            if is_error == has_failed { Applicability::Safe } else { Applicability::Unsafe },
             "Remove `is_error`",
             [Op::remove(flag)],
         )
@@ -127,6 +127,6 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         let add = conversation.add_tool(Piece::tagged(WAIT_TYPE, [("name", Piece::string("wait"))]));
         let finding =
             MISSING_WAIT_TOOL.at(first, "This result is `running`, so `tools` must have the wait tool.");
-        found.push(finding.fixes(add.map(|op| Fix::risky("Add the wait tool", [op]))));
+        found.push(finding.fixes(add.map(|op| Fix::unsafe_edit("Add the wait tool", [op]))));
     }
 }

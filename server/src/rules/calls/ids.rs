@@ -12,7 +12,7 @@ use crate::knowledge::fields;
 use crate::model::{BlockFacts, HashedStr, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 rules! {
     effect: REJECTED;
@@ -88,11 +88,14 @@ fn invalid(conversation: &Conversation, index: usize, renamer: &mut Renamer) -> 
     let id = conversation.string(call.block.id_span());
     let (new_id, ops) = renamer.rename(index, call, &id);
     // Calls of one turn that share the id get their results by order alone.
-    let grade =
-        if renamer.shared.contains(&(call.turn, call.block.id.hash)) { Grade::Unsafe } else { Grade::Safe };
+    let applicability = if renamer.shared.contains(&(call.turn, call.block.id.hash)) {
+        Applicability::Unsafe
+    } else {
+        Applicability::Safe
+    };
     INVALID_TOOL_USE_ID
         .at(call.block.id_span(), format!("The id {} must be letters, digits, `_` and `-`.", quote(&id)))
-        .fix(Fix::new(grade, format!("Respell it as {}, in its results too", quote(&new_id)), ops))
+        .fix(Fix::new(applicability, format!("Respell it as {}, in its results too", quote(&new_id)), ops))
 }
 
 fn foreign(conversation: &Conversation, call: &Call) -> Finding {
@@ -100,11 +103,11 @@ fn foreign(conversation: &Conversation, call: &Call) -> Finding {
     let blocks: Vec<_> = [call.block].into_iter().chain(result).collect();
     let keep = result.and_then(|result| conversation.demote_result(result)).map(|demote| {
         let ops = [conversation.remove_blocks(&[call.block]), demote].concat();
-        Fix::risky("Keep the result as text, and remove the call", ops).dropping([call.block.span()])
+        Fix::unsafe_edit("Keep the result as text, and remove the call", ops).dropping([call.block.span()])
     });
     let remove = match result {
-        Some(_) => conversation.drop_blocks(Grade::Choice, "Remove the call and its result", &blocks),
-        None => conversation.drop_blocks(Grade::Unsafe, "Remove the call", &blocks),
+        Some(_) => conversation.drop_blocks(Applicability::Choice, "Remove the call and its result", &blocks),
+        None => conversation.drop_blocks(Applicability::Unsafe, "Remove the call", &blocks),
     };
     INVALID_SERVER_TOOL_USE_ID
         .at(
@@ -124,12 +127,12 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let in_one_turn = twin.turn == call.turn;
     let is_copy = in_one_turn && call.answer.is_none() && conversation.is_copy(twin.block, call.block);
     let fix = if is_copy {
-        conversation.drop_blocks(Grade::Unsafe, "Remove the copy of the call", &[call.block])
+        conversation.drop_blocks(Applicability::Unsafe, "Remove the copy of the call", &[call.block])
     } else if call.block.kind == BlockKind::ServerCall && call.answer.is_none() {
-        conversation.drop_blocks(Grade::Unsafe, "Remove the unfinished call", &[call.block])
+        conversation.drop_blocks(Applicability::Unsafe, "Remove the unfinished call", &[call.block])
     } else {
         let (new_id, ops) = renamer.rename(index, call, &id);
-        Fix::risky(format!("Rename this call and its result to {}", quote(&new_id)), ops)
+        Fix::unsafe_edit(format!("Rename this call and its result to {}", quote(&new_id)), ops)
     };
     let place = if in_one_turn { "this turn" } else { "an earlier turn" };
     let finding = DUPLICATE_TOOL_USE_ID

@@ -50,7 +50,7 @@ pub fn paused_with_call(reason: Span) -> Finding {
     STOP_REASON_MISMATCH
         .at(reason, "This response waits for a client tool, so it stops with `tool_use`, not `pause_turn`.")
         .effect("Sent back as a paused turn, it is rejected.")
-        .fix(Fix::risky("Change it to `tool_use`", [Op::set_string(reason, "tool_use")]))
+        .fix(Fix::unsafe_edit("Change it to `tool_use`", [Op::set_string(reason, "tool_use")]))
 }
 
 /// The content of a result if it is a string, or the text of its first block.
@@ -71,7 +71,9 @@ pub fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
         return None;
     }
     let fix = match status {
-        Some(status) => Fix::risky("Set the status to `failed`", [Op::set_string(status.span(), "failed")]),
+        Some(status) => {
+            Fix::unsafe_edit("Set the status to `failed`", [Op::set_string(status.span(), "failed")])
+        }
         None if result.field("content").is_none_or(Node::is_empty) => {
             let (flag, text) =
                 (Piece::literal(true), Piece::string(crate::rules::messages::content::FAILURE_NOTE));
@@ -84,11 +86,12 @@ pub fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
                 }
             }
             ops.extend((!added.is_empty()).then(|| Op::Append(result.span(), added)));
-            Fix::risky("Mark the result as an error", ops)
+            Fix::unsafe_edit("Mark the result as an error", ops)
         }
-        None => {
-            Fix::risky("Mark the result as an error", [Op::put(result, "is_error", Piece::literal(true))])
-        }
+        None => Fix::unsafe_edit(
+            "Mark the result as an error",
+            [Op::put(result, "is_error", Piece::literal(true))],
+        ),
     };
     let cause = format!("Call {} failed, but its result is not marked as an error.", quote(id.as_str()?));
     let finding = FAILED_RESULT_NOT_ERROR.at(id.span(), cause).severity(Severity::error_if(is_named));

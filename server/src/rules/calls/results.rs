@@ -11,7 +11,7 @@ use crate::knowledge::is_slip_for;
 use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 rules! {
     effect: REJECTED;
@@ -141,7 +141,7 @@ fn missing(conversation: &Conversation, calls: &[&Call], found: &mut Vec<Finding
         number => format!("Add error results for the {number} unanswered calls"),
     };
     let stubs = calls.iter().map(|call| error_result(call.block)).collect();
-    let fix = Arc::new(Fix::risky(title, conversation.add_results(turn, stubs)));
+    let fix = Arc::new(Fix::unsafe_edit(title, conversation.add_results(turn, stubs)));
     let reply = conversation.turn_after(turn);
     for call in calls {
         let id = conversation.quote(call.block.id_span());
@@ -177,7 +177,7 @@ fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Findi
     let distance =
         format!("{} {}", count(from.abs_diff(to), "message"), if to > from { "later" } else { "earlier" });
     let id = conversation.quote(call.block.id_span());
-    let (grade, ops) = conversation.move_result(answer.block, call.turn as usize);
+    let (applicability, ops) = conversation.move_result(answer.block, call.turn as usize);
     MISSING_TOOL_RESULT
         .at(
             call.block.id_span(),
@@ -185,13 +185,13 @@ fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Findi
         )
         .variant("strayed")
         .related(answer.block.id_span(), "its result")
-        .fix(Fix::new(grade, "Move the result behind its call", ops))
+        .fix(Fix::new(applicability, "Move the result behind its call", ops))
 }
 
 fn mistyped(conversation: &Conversation, call: &Call, orphan: &Answer) -> [Finding; 2] {
     let (call, result) = (call.block, orphan.block);
     let (wanted, given) = (conversation.quote(call.id_span()), conversation.quote(result.id_span()));
-    let correct = Fix::risky(
+    let correct = Fix::unsafe_edit(
         format!("Change the result's id to {wanted}"),
         [Op::Replace(result.id_span(), vec![Piece::Copy(call.id_span())])],
     );
@@ -201,12 +201,12 @@ fn mistyped(conversation: &Conversation, call: &Call, orphan: &Answer) -> [Findi
         if is_slip_for(&conversation.string(result.id_span()), &conversation.string(call.id_span())) {
             (
                 format!("it is probably a slip for {wanted}, the one unanswered call"),
-                [Some(correct), keep.map(|fix| fix.at_least(Grade::Choice))],
+                [Some(correct), keep.map(|fix| fix.at_least(Applicability::Choice))],
             )
         } else {
             (
                 format!("it stands where the result of {wanted} belongs"),
-                [keep, Some(correct.at_least(Grade::Choice))],
+                [keep, Some(correct.at_least(Applicability::Choice))],
             )
         };
     let error = UNEXPECTED_TOOL_RESULT
@@ -236,11 +236,11 @@ fn orphaned(conversation: &Conversation, orphan: &Answer) -> Finding {
 }
 
 fn keep_as_text(conversation: &Conversation, result: Located) -> Option<Fix> {
-    Some(Fix::risky("Keep the result as text", conversation.demote_result(result)?))
+    Some(Fix::unsafe_edit("Keep the result as text", conversation.demote_result(result)?))
 }
 
 pub fn keep_or_remove(conversation: &Conversation, result: Located) -> impl Iterator<Item = Fix> {
-    let remove = conversation.drop_blocks(Grade::Choice, "Remove the result", &[result]);
+    let remove = conversation.drop_blocks(Applicability::Choice, "Remove the result", &[result]);
     keep_as_text(conversation, result).into_iter().chain([remove])
 }
 
@@ -258,7 +258,7 @@ fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option
     let finding = finding.related(first.block.id_span(), "the first result");
     Some(if conversation.is_copy(first.block, result) {
         finding.variant(if first.turn == answer.turn { "copy" } else { "" }).fix(conversation.drop_blocks(
-            Grade::Unsafe,
+            Applicability::Unsafe,
             "Remove the copy",
             &[result],
         ))

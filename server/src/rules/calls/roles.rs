@@ -51,7 +51,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             ops.push(Op::After(entry.span(), runs[1..].iter().map(message).collect()));
             "Split the message by role".to_owned()
         };
-        let fix = Arc::new(Fix::risky(title, ops));
+        let fix = Arc::new(Fix::unsafe_edit(title, ops));
         for block in blocks.iter().filter(|block| block.is(BlockFacts::MISPLACED)) {
             let cause = format!(
                 "A `{}` block may stand only in a message of role `{}`.",

@@ -12,7 +12,7 @@ use crate::knowledge::tools::{self, Builtin};
 use crate::model::{BlockFacts, Head, MessageFacts, Tool};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 rules! {
     effect: REJECTED;
@@ -231,13 +231,17 @@ fn content_too_soon(conversation: &Conversation, turn: usize, blocker: &Call) ->
     } else if extra.iter().all(|block| block.kind == BlockKind::Text) {
         let mut ops = conversation.remove_blocks(&extra);
         ops.push(last_result.extend_content(extra.iter().map(|block| block.piece()).collect()));
-        finding = finding.fix(Fix::risky("Move the text into the last result", ops));
+        finding = finding.fix(Fix::unsafe_edit("Move the text into the last result", ops));
     }
-    Some(finding.fix(conversation.drop_blocks(Grade::Choice, "Remove the content, to send it later", &extra)))
+    Some(finding.fix(conversation.drop_blocks(
+        Applicability::Choice,
+        "Remove the content, to send it later",
+        &extra,
+    )))
 }
 
 fn remove_call(conversation: &Conversation, call: Located) -> Fix {
-    conversation.drop_blocks(Grade::Unsafe, "Remove the unfinished call", &[call])
+    conversation.drop_blocks(Applicability::Unsafe, "Remove the unfinished call", &[call])
 }
 
 fn unresolved(conversation: &Conversation, call: &Call, prompt: usize) -> Finding {
@@ -286,11 +290,11 @@ fn usurper(conversation: &Conversation, answer: &Answer) -> Option<Finding> {
         None => {
             let keep = conversation.demote_result(answer.block).map(|demote| {
                 let ops = [conversation.remove_blocks(&[call.block]), demote].concat();
-                Fix::risky("Keep the result as text, and remove the unfinished call", ops)
+                Fix::unsafe_edit("Keep the result as text, and remove the unfinished call", ops)
                     .dropping([call.block.span()])
             });
             let title = "Remove the result, so that the server runs the call";
-            finding.fixes(keep).fix(conversation.drop_blocks(Grade::Choice, title, &[answer.block]))
+            finding.fixes(keep).fix(conversation.drop_blocks(Applicability::Choice, title, &[answer.block]))
         }
     })
 }
@@ -323,7 +327,7 @@ fn define(conversation: &Conversation, builtin: &Builtin) -> Option<Fix> {
     let tool_type = builtin.types.iter().rfind(|tool_type| !tools::is_dynamic(tool_type))?;
     let entry = Piece::tagged(tool_type, [("name", Piece::string(name))]);
     let op = conversation.add_tool(entry)?;
-    Some(Fix::risky(format!("Add the `{name}` tool"), [op]))
+    Some(Fix::unsafe_edit(format!("Add the `{name}` tool"), [op]))
 }
 
 fn without_container(conversation: &Conversation, pending: &[&Call]) -> Option<Finding> {

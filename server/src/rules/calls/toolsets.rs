@@ -5,7 +5,7 @@ use crate::knowledge::blocks::BlockKind;
 use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 
 rules! {
     effect: REJECTED;
@@ -72,7 +72,7 @@ fn other_toolset(conversation: &Conversation, call: Located, result: Located) ->
         )
         .related(wanted, "the call's toolset")
         .fix(Fix::new(
-            if result.toolset.is_present() { Grade::Unsafe } else { Grade::Safe },
+            if result.toolset.is_present() { Applicability::Unsafe } else { Applicability::Safe },
             "Copy it from the call",
             [op],
         ))

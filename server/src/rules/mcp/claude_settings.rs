@@ -4,7 +4,7 @@ use crate::base::Severity;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -66,9 +66,9 @@ fn fetch_rule(node: Node) -> Option<Finding> {
     };
     // An allow rule that starts to work grants something.
     let grants = node.parent().and_then(Node::key_name) == Some("allow");
-    let grade = if has_path || grants { Grade::Unsafe } else { Grade::Safe };
+    let applicability = if has_path || grants { Applicability::Unsafe } else { Applicability::Safe };
     let fix = Fix::new(
-        grade,
+        applicability,
         "Name only the host",
         [Op::set_string(node.span(), &format!("WebFetch(domain:{host})"))],
     );
@@ -96,5 +96,5 @@ fn sandbox_domain(node: Node) -> Option<Finding> {
     };
     let finding =
         SANDBOX_DOMAIN_SYNTAX.at(node.span(), cause).effect("Claude Code may not match it as you mean.");
-    Some(finding.fixes(fixed.map(|fixed| Fix::risky(title, [Op::set_string(node.span(), &fixed)]))))
+    Some(finding.fixes(fixed.map(|fixed| Fix::unsafe_edit(title, [Op::set_string(node.span(), &fixed)]))))
 }

@@ -90,9 +90,12 @@ fn to_string(value: Node) -> Fix {
     match value.kind() {
         Kind::Null => Fix::removing("Remove it", value),
         Kind::Number | Kind::Boolean => {
-            Fix::safe("Put it in quotes", [Op::Rewrite(value.span(), literal(value.raw()))])
+            Fix::safe_edit("Put it in quotes", [Op::Rewrite(value.span(), literal(value.raw()))])
         }
-        _ => Fix::risky("Write it as a string of JSON", [Op::set(value, Piece::Stringified(value.span()))]),
+        _ => Fix::unsafe_edit(
+            "Write it as a string of JSON",
+            [Op::set(value, Piece::Stringified(value.span()))],
+        ),
     }
 }
 
@@ -103,7 +106,8 @@ fn remove_if_empty(value: Node) -> Option<Fix> {
 fn to_list(value: Node) -> Option<Fix> {
     let words = value.as_str().and_then(plain_words);
     remove_if_empty(value)
-        .or(words.map(|words| Fix::risky("Make it a list of words", [Op::set(value, Piece::Array(words))])))
+        .or(words
+            .map(|words| Fix::unsafe_edit("Make it a list of words", [Op::set(value, Piece::Array(words))])))
 }
 
 fn common_types(server: Server, wrong: &mut Report) {
@@ -115,7 +119,7 @@ fn common_types(server: Server, wrong: &mut Report) {
             command,
             "`command`",
             "a string",
-            ops.map(|ops| Fix::risky("Move the arguments to `args`", ops)),
+            ops.map(|ops| Fix::unsafe_edit("Move the arguments to `args`", ops)),
         );
     }
     match server.launch.get(list_key) {
@@ -150,7 +154,7 @@ pub fn unquote(value: Node, kind: Kind) -> Option<Fix> {
     let tree = Tree::parse(inner);
     let is_wanted =
         tree.error.is_none() && tree.root().is_some_and(|root| root.kind() == kind && root.raw() == inner);
-    is_wanted.then(|| Fix::safe("Remove the quotes", [Op::Rewrite(value.span(), inner.to_owned())]))
+    is_wanted.then(|| Fix::safe_edit("Remove the quotes", [Op::Rewrite(value.span(), inner.to_owned())]))
 }
 
 fn claude_code_types(server: Server, wrong: &mut Report) {
@@ -167,7 +171,7 @@ fn claude_code_types(server: Server, wrong: &mut Report) {
             scopes,
             "`oauth.scopes`",
             "one string",
-            joined.map(|op| Fix::safe("Join the scopes with spaces", [op])),
+            joined.map(|op| Fix::safe_edit("Join the scopes with spaces", [op])),
         );
     }
     let is_remote = server.command().is_none() && server.address().is_some() && entry.tag() != Some("ws");
@@ -192,7 +196,7 @@ fn ignored(server: Server, key: &str) -> Option<Finding> {
         let into = into.filter(|into| {
             into.kind() == value.kind() && value.members().all(|(key, _)| into.get(key).is_none())
         })?;
-        Some(Fix::risky(
+        Some(Fix::unsafe_edit(
             format!("Merge it into `{name}`"),
             [Op::remove(value), Op::Append(into.span(), vec![Piece::Contents(value.span())])],
         ))
@@ -203,7 +207,7 @@ fn ignored(server: Server, key: &str) -> Option<Finding> {
         }
         "cwd" => (
             "The program does not start in that folder.",
-            Some(Fix::choice("Remove it", [Op::remove(value)])),
+            Some(Fix::editor_choice("Remove it", [Op::remove(value)])),
         ),
         "args" => ("The arguments belong in `command`.", merge(server.command(), "command")),
         _ if entry.get(env_key).is_some() => {
@@ -213,7 +217,7 @@ fn ignored(server: Server, key: &str) -> Option<Finding> {
             "The program does not get these variables.",
             value
                 .is_object()
-                .then(|| Fix::risky(format!("Rename it to `{env_key}`"), [Op::rename(value, env_key)])),
+                .then(|| Fix::unsafe_edit(format!("Rename it to `{env_key}`"), [Op::rename(value, env_key)])),
         ),
     };
     Some(
@@ -236,7 +240,7 @@ fn stray_whitespace(server: Server, found: &mut Vec<Finding>) {
             let collides =
                 node.kind() == Kind::Key && node.parent().is_some_and(|map| map.get(text.trim()).is_some());
             found.push(finding.fixes(
-                (!collides).then(|| Fix::risky("Trim it", [Op::set_string(node.span(), text.trim())])),
+                (!collides).then(|| Fix::unsafe_edit("Trim it", [Op::set_string(node.span(), text.trim())])),
             ));
         }
     }

@@ -10,7 +10,7 @@ use crate::knowledge::clients::{EntryBehaviour, FileBehaviour};
 use crate::model::config::Config;
 use crate::rules::{Example, Finding, Rule, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 const RESERVED_NAMES: &[&str] =
@@ -90,7 +90,9 @@ fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
     let effect = || format!("{} cannot read the file at all.", config.dialect.client.name);
     if config.dialect.has(FileBehaviour::NO_COMMENTS) {
         found.extend(
-            tree.comments.iter().map(|&span| comment(tree.text(), span, Grade::Unsafe).effect(effect())),
+            tree.comments
+                .iter()
+                .map(|&span| comment(tree.text(), span, Applicability::Unsafe).effect(effect())),
         );
     }
     if config.dialect.has(FileBehaviour::NO_TRAILING_COMMAS) {
@@ -98,17 +100,17 @@ fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
     }
 }
 
-pub fn comment(text: &str, span: Span, grade: Grade) -> Finding {
+pub fn comment(text: &str, span: Span, applicability: Applicability) -> Finding {
     let remove = Op::Rewrite(with_its_space(text, span), String::new());
     COMMENTS_NOT_ALLOWED
         .at(span, "This file may not have comments.")
-        .fix(Fix::new(grade, "Remove the comment", [remove]).dropping([span]))
+        .fix(Fix::new(applicability, "Remove the comment", [remove]).dropping([span]))
 }
 
 pub fn trailing_comma(span: Span) -> Finding {
     COMMENTS_NOT_ALLOWED
         .at(span, "This file may not have trailing commas.")
-        .fix(Fix::safe("Remove the comma", [Op::Rewrite(span, String::new())]))
+        .fix(Fix::safe_edit("Remove the comma", [Op::Rewrite(span, String::new())]))
 }
 
 /// A comment with the space before it, or with its whole line if it is alone there.
@@ -154,8 +156,10 @@ fn wrong_key(config: &Config) -> Option<Finding> {
             return Some(INVALID_FIELD_TYPE.at(map.key_span(), cause).effect(effect));
         }
         return (config.maps.is_empty() && config.dialect.has(FileBehaviour::NEEDS_SERVERS_KEY)).then(|| {
-            let fix =
-                Fix::risky(format!("Add an empty `{key}`"), [Op::put(root, key, Piece::Object(Vec::new()))]);
+            let fix = Fix::unsafe_edit(
+                format!("Add an empty `{key}`"),
+                [Op::put(root, key, Piece::Object(Vec::new()))],
+            );
 
             WRONG_TOP_LEVEL_KEY
                 .at(root.opening(), format!("This file needs `{key}`."))
@@ -176,7 +180,7 @@ fn wrong_key(config: &Config) -> Option<Finding> {
                     .then(|| Op::set(root, Piece::object([(key, Piece::copy(root))]))),
             ),
         };
-    let fix = op.map(|op| Fix::risky(format!("Put the servers under `{key}`"), [op]));
+    let fix = op.map(|op| Fix::unsafe_edit(format!("Put the servers under `{key}`"), [op]));
     Some(
         WRONG_TOP_LEVEL_KEY
             .at(span, format!("These servers must be under `{key}`."))
@@ -193,12 +197,12 @@ fn names(config: &Config, map: Node, found: &mut Vec<Finding>) {
         suffix += 1;
         let name = format!("{}-{suffix}", entry.key_name().unwrap_or_default());
         if taken.insert(name.clone()) {
-            break Fix::risky(format!("Rename it to {}", quote(&name)), [Op::rename(entry, &name)]);
+            break Fix::unsafe_edit(format!("Rename it to {}", quote(&name)), [Op::rename(entry, &name)]);
         }
     };
     for (earlier, later) in syntax::overridden(map) {
         let fix = if earlier.raw() == later.raw() {
-            Fix::safe("Remove the copy", [Op::remove(earlier)])
+            Fix::safe_edit("Remove the copy", [Op::remove(earlier)])
         } else {
             rename(earlier)
         };

@@ -7,7 +7,7 @@ use crate::model::config::Server;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -145,7 +145,7 @@ fn missing(server: Server) -> Option<Finding> {
     let fix =
         match (foreign, entry.get("transport").filter(|nested| !nested.is_empty() && nested.is_object())) {
             _ if client.has(EntryBehaviour::LOCAL_ONLY) => None,
-            (Some(foreign), _) => Some(Fix::risky(
+            (Some(foreign), _) => Some(Fix::unsafe_edit(
                 format!("Rename it to `{}`", client.addresses[0]),
                 [Op::rename(foreign, client.addresses[0])],
             )),
@@ -155,7 +155,10 @@ fn missing(server: Server) -> Option<Finding> {
             {
                 let members =
                     nested.members().map(|(key, value)| Piece::member(key, Piece::copy(value))).collect();
-                Some(Fix::risky("Lift the fields out of `transport`", [Op::Replace(nested.span(), members)]))
+                Some(Fix::unsafe_edit(
+                    "Lift the fields out of `transport`",
+                    [Op::Replace(nested.span(), members)],
+                ))
             }
             _ => None,
         };
@@ -185,7 +188,8 @@ fn untyped_url(server: Server) -> Option<Finding> {
         _ if transport == Transport::Sse || server.entry.has("transportType") => return None,
         _ => format!("{} takes it for SSE.", server.client.name),
     };
-    let fix = transport.spelled_by(server.client).map(|name| add_type(server, url, name, Grade::Unsafe));
+    let fix =
+        transport.spelled_by(server.client).map(|name| add_type(server, url, name, Applicability::Unsafe));
     Some(
         URL_WITHOUT_TYPE
             .at(url.key_span(), "This server has a `url` but no `type`.")
@@ -195,12 +199,12 @@ fn untyped_url(server: Server) -> Option<Finding> {
     )
 }
 
-fn add_type(server: Server, before: Node, name: &str, grade: Grade) -> Fix {
+fn add_type(server: Server, before: Node, name: &str, applicability: Applicability) -> Fix {
     let op = match server.launch.get("type") {
         Some(null) => Op::set_string(null.span(), name),
         None => Op::Before(before.span(), vec![Piece::member("type", Piece::string(name))]),
     };
-    Fix::new(grade, format!("Add `\"type\": \"{name}\"`"), [op])
+    Fix::new(applicability, format!("Add `\"type\": \"{name}\"`"), [op])
 }
 
 fn unknown_transport(server: Server) -> Option<Finding> {
@@ -215,7 +219,7 @@ fn unknown_transport(server: Server) -> Option<Finding> {
             server,
             command,
             client.transports[0],
-            Grade::Unsafe,
+            Applicability::Unsafe,
         )));
     };
     if given.as_str().is_some_and(|name| client.transports.contains(&name)) {
@@ -229,10 +233,12 @@ fn unknown_transport(server: Server) -> Option<Finding> {
         _ => declared(server),
     };
     // Where it is only a warning, the server works as it is.
-    let grade = if is_vague || severity != Severity::Error { Grade::Unsafe } else { Grade::Safe };
+    let applicability =
+        if is_vague || severity != Severity::Error { Applicability::Unsafe } else { Applicability::Safe };
     let respelled = meant.and_then(|transport| transport.spelled_by(client));
-    let fix = respelled
-        .map(|name| Fix::new(grade, format!("Spell it `{name}`"), [Op::set_string(given.span(), name)]));
+    let fix = respelled.map(|name| {
+        Fix::new(applicability, format!("Spell it `{name}`"), [Op::set_string(given.span(), name)])
+    });
     let finding =
         UNKNOWN_TRANSPORT.at(given.span(), format!("{} knows this `type` only as {known}.", client.name));
     Some(
@@ -257,13 +263,13 @@ fn both(server: Server) -> Option<Finding> {
     } else {
         format!("{} ignores `{name}`.", server.client.name)
     };
-    let grade = if server.launch.has("type") { Grade::Unsafe } else { Grade::Choice };
+    let applicability = if server.launch.has("type") { Applicability::Unsafe } else { Applicability::Choice };
     let finding = COMMAND_AND_URL
         .at(unused.key_span(), "This server has both a `command` and a `url`.")
         .severity(severity)
         .effect(effect)
         .related(used.key_span(), "the other one")
-        .fix(Fix::new(grade, format!("Remove `{name}`"), [Op::remove(unused)]));
+        .fix(Fix::new(applicability, format!("Remove `{name}`"), [Op::remove(unused)]));
     let mut other_way = vec![Op::remove(used)];
     if let Some(tag) = server.launch.field("type") {
         let transport = if used.span() == command.span() {
@@ -274,7 +280,7 @@ fn both(server: Server) -> Option<Finding> {
         let Some(name) = transport.spelled_by(server.client) else { return Some(finding) };
         other_way.push(Op::set_string(tag.span(), name));
     }
-    Some(finding.fix(Fix::choice(format!("Remove `{}`", used.key_name()?), other_way)))
+    Some(finding.fix(Fix::editor_choice(format!("Remove `{}`", used.key_name()?), other_way)))
 }
 
 /// The words of a command line. Whitespace inside `${…}` does not separate.
@@ -335,7 +341,7 @@ fn command_with_arguments(server: Server) -> Option<Finding> {
         "{} looks the whole string up as one program, and cannot start it.",
         server.client.name
     ));
-    Some(finding.fixes(ops.map(|ops| Fix::risky("Move the arguments to `args`", ops))))
+    Some(finding.fixes(ops.map(|ops| Fix::unsafe_edit("Move the arguments to `args`", ops))))
 }
 
 fn invalid_url(server: Server) -> Option<Finding> {
@@ -357,7 +363,7 @@ fn invalid_url(server: Server) -> Option<Finding> {
     };
     let is_host = is_loopback || name.trim_matches('.').contains('.') && !url.contains(' ');
     let fix = is_host.then(|| {
-        Fix::risky(format!("Add `{scheme}`"), [Op::set_string(node.span(), &format!("{scheme}{url}"))])
+        Fix::unsafe_edit(format!("Add `{scheme}`"), [Op::set_string(node.span(), &format!("{scheme}{url}"))])
     });
     Some(
         INVALID_URL

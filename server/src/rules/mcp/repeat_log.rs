@@ -5,7 +5,7 @@ use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
 use crate::rules::{Example, Finding, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Kind, Node};
 
 const SESSIONS: &[&str] = &["interactive", "non_interactive"];
@@ -96,7 +96,7 @@ pub fn check(log: Node) -> Vec<Finding> {
         let finding = REPEAT_CONFLICT
             .at(repeat.span(), "This call waits for a person, and nobody is there in a non-interactive run.")
             .effect("It must not be sent again.")
-            .fix(Fix::risky("Set `repeat` to false", [Op::set(repeat, Piece::literal(false))]));
+            .fix(Fix::unsafe_edit("Set `repeat` to false", [Op::set(repeat, Piece::literal(false))]));
         found.push(finding);
     }
     found
@@ -138,7 +138,7 @@ fn schema_faults(log: Node) -> Vec<Finding> {
             }
         };
         // Any of these fixes can open the gate.
-        let fix = fix.map(|fix| fix.at_least(Grade::Unsafe));
+        let fix = fix.map(|fix| fix.at_least(Applicability::Unsafe));
         found.extend(
             (!is_valid).then(|| fault(value.span(), format!("`{key}` must be {wanted}.")).fixes(fix)),
         );

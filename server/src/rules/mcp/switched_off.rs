@@ -6,7 +6,7 @@ use crate::knowledge::clients::{Client, EntryBehaviour};
 use crate::knowledge::fields;
 use crate::model::config::Config;
 use crate::rules::{Finding, regrade};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 /// The keys that people and clients switch a server with, in any case, and after any `_` or `is`.
@@ -34,7 +34,7 @@ pub fn keep_off(config: &Config, found: &mut [Finding]) {
             None => is_error,
         }
     };
-    let raise = |finding: &Finding, _: &Fix| may_start_one(finding).then_some(Grade::Choice);
+    let raise = |finding: &Finding, _: &Fix| may_start_one(finding).then_some(Applicability::Choice);
     regrade(found, raise, " (may start a server that is marked as off)");
 }
 

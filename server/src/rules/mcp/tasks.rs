@@ -117,7 +117,7 @@ pub fn check(root: Node) -> Option<Vec<Finding>> {
 /// The fix for a value that is one slip away from a known one.
 pub fn respell(value: Node, known: &[&str]) -> Option<Fix> {
     let meant = near_miss(value.as_str()?, known.iter().copied())?;
-    Some(Fix::safe(format!("Spell it `{meant}`"), [Op::set_string(value.span(), meant)]))
+    Some(Fix::safe_edit(format!("Spell it `{meant}`"), [Op::set_string(value.span(), meant)]))
 }
 
 fn invalid_status(task: Node) -> Option<Finding> {
@@ -129,8 +129,8 @@ fn invalid_status(task: Node) -> Option<Finding> {
         Some("error" | "failure") => Some("failed"),
         _ => None,
     };
-    let guess =
-        synonym.map(|meant| Fix::risky(format!("Use `{meant}`"), [Op::set_string(status.span(), meant)]));
+    let guess = synonym
+        .map(|meant| Fix::unsafe_edit(format!("Use `{meant}`"), [Op::set_string(status.span(), meant)]));
     let finding =
         TASK_INVALID_STATUS.at(status.span(), format!("`status` must be {}.", alternatives(STATUSES)));
     Some(finding.fixes(respell(status, STATUSES).or(guess)))
@@ -163,18 +163,17 @@ fn missing(task: Node, shape: Shape) -> Option<Finding> {
         finding = finding.effect("The protocol requires it.");
     }
     let add_type = |kind| {
-        Fix::choice(
+        Fix::editor_choice(
             format!("Add `\"resultType\": \"{kind}\"`"),
             [Op::put(task, "resultType", Piece::string(kind))],
         )
     };
     Some(match (&keys[..], task.get("ttl")) {
         (["ttlMs"], Some(old)) => {
-            finding.fix(Fix::safe("Rename `ttl` to `ttlMs`", [Op::rename(old, "ttlMs")]))
+            finding.fix(Fix::safe_edit("Rename `ttl` to `ttlMs`", [Op::rename(old, "ttlMs")]))
         }
-        (["ttlMs"], None) => {
-            finding.fix(Fix::risky("Add `\"ttlMs\": null`", [Op::put(task, "ttlMs", Piece::literal("null"))]))
-        }
+        (["ttlMs"], None) => finding
+            .fix(Fix::unsafe_edit("Add `\"ttlMs\": null`", [Op::put(task, "ttlMs", Piece::literal("null"))])),
         (["resultType"], _) => finding.fixes(["task", "complete"].map(add_type)),
         _ => finding,
     })
@@ -196,7 +195,7 @@ fn invalid_field(key: &str, value: Node, kind: Kind) -> Option<Finding> {
                 .then(|| Op::set_string(value.span(), value.raw()));
             (
                 format!("`{key}` must be a string, not {}.", value.kind().noun()),
-                quoted.map(|op| Fix::safe("Put it in quotes", [op])),
+                quoted.map(|op| Fix::safe_edit("Put it in quotes", [op])),
             )
         }
     };

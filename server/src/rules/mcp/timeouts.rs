@@ -6,7 +6,7 @@ use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Un
 use crate::model::config::Server;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Kind, Node};
 
 rules! {
@@ -61,8 +61,8 @@ pub fn check(server: Server, found: &mut Vec<Finding>) {
         (Some(value), _) if timeout.unit == Unit::Milliseconds && value < 1000.0 => {
             let finding = TIMEOUT_TOO_SHORT
                 .at(node.span(), format!("This timeout is {value} milliseconds, not seconds."));
-            let fix = Fix::risky(format!("Make it {value} seconds"), set(value * 1000.0));
-            Some(finding.effect(effect).fix(fix).fix(Fix::choice("Remove it", [Op::remove(node)])))
+            let fix = Fix::unsafe_edit(format!("Make it {value} seconds"), set(value * 1000.0));
+            Some(finding.effect(effect).fix(fix).fix(Fix::editor_choice("Remove it", [Op::remove(node)])))
         }
         (Some(value), Some((most, severity))) if value > most => {
             let seconds = Some((value / 1000.0).ceil())
@@ -74,7 +74,7 @@ pub fn check(server: Server, found: &mut Vec<Finding>) {
                 finding
                     .severity(severity)
                     .effect(effect)
-                    .fix(Fix::risky(format!("Make it {seconds} seconds"), set(seconds))),
+                    .fix(Fix::unsafe_edit(format!("Make it {seconds} seconds"), set(seconds))),
             )
         }
         _ => None,
@@ -90,9 +90,11 @@ fn invalid(server: Server, node: Node, timeout: Timeout, severity: Severity) -> 
         (Some(value), Some(unquote)) if value.fract() == 0.0 => {
             let is_other_unit = timeout.most.is_some_and(|(most, _)| value > most)
                 || timeout.unit == Unit::Milliseconds && value < 1000.0;
-            unquote.at_least(if is_other_unit { Grade::Unsafe } else { Grade::Safe })
+            unquote.at_least(if is_other_unit { Applicability::Unsafe } else { Applicability::Safe })
         }
-        (Some(value), _) => Fix::risky("Round it up", [Op::Rewrite(node.span(), value.ceil().to_string())]),
+        (Some(value), _) => {
+            Fix::unsafe_edit("Round it up", [Op::Rewrite(node.span(), value.ceil().to_string())])
+        }
         (None, _) => Fix::removing("Remove it, for the default", node),
     };
     let wanted = if timeout.unit == Unit::Seconds {
@@ -122,7 +124,7 @@ pub fn check_variables(settings: Node, found: &mut Vec<Finding>) {
         let value = node.as_number().or_else(|| node.as_str()?.trim().replace('_', "").parse().ok());
         if let Some(value) = value.filter(|value| (1.0..1000.0).contains(value)) {
             let span = if node.is_string() { node.span().interior() } else { node.span() };
-            let fix = Fix::risky(
+            let fix = Fix::unsafe_edit(
                 format!("Make it {value} seconds"),
                 [Op::Rewrite(span, (value * 1000.0).round().to_string())],
             );

@@ -9,7 +9,7 @@ use crate::model::config::{Config, Server};
 use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 const WITHHELD: &[&str] =
@@ -125,7 +125,7 @@ pub fn check(config: &Config, server: Server, found: &mut Vec<Finding>) {
                 let finding = CREDENTIAL_READS_EMPTY
                     .at(variable.span, format!("Claude Code keeps `{}` from remote servers.", variable.name))
                     .effect("It sends an empty value.")
-                    .fix(Fix::choice(
+                    .fix(Fix::editor_choice(
                         format!("Use `{other}`, which you must set"),
                         [Op::Rewrite(variable.span, other)],
                     ));
@@ -190,7 +190,8 @@ fn unexpanded(
             "Outside a plugin, `CLAUDE_PROJECT_DIR` is not set when Claude Code expands it.".to_owned(),
         );
         return Some(
-            finding.fix(Fix::risky("Fall back on the current folder", rewrite(PROJECT_FOLDER.to_owned()))),
+            finding
+                .fix(Fix::unsafe_edit("Fall back on the current folder", rewrite(PROJECT_FOLDER.to_owned()))),
         );
     }
     if !client.unexpanded.contains(variable.form) {
@@ -199,26 +200,28 @@ fn unexpanded(
     let own = client.variable(variable.name).filter(|_| is_name(variable.name));
     let fix = match (variable.form, variable.default) {
         (VariableSpellings::NO_DOLLAR, _) => {
-            Some(Fix::safe("Add the `$`", rewrite("${workspaceFolder}".to_owned())))
+            Some(Fix::safe_edit("Add the `$`", rewrite("${workspaceFolder}".to_owned())))
         }
         (VariableSpellings::WORKSPACE, _) => client
             .is_claude_code()
-            .then(|| Fix::risky(format!("Use `{PROJECT_FOLDER}`"), rewrite(PROJECT_FOLDER.to_owned()))),
-        (VariableSpellings::BAD_DEFAULT, Some(default)) if client.is_claude_code() => Some(Fix::risky(
+            .then(|| Fix::unsafe_edit(format!("Use `{PROJECT_FOLDER}`"), rewrite(PROJECT_FOLDER.to_owned()))),
+        (VariableSpellings::BAD_DEFAULT, Some(default)) if client.is_claude_code() => Some(Fix::unsafe_edit(
             "Write the default with `:-`",
             rewrite(format!("${{{}:-{default}}}", variable.name)),
         )),
         (VariableSpellings::INPUT, _) => (client.variable(&variable_name(variable.name)))
-            .map(|own| Fix::risky(format!("Read it from {}", quote(&own)), rewrite(own))),
-        (_, Some(_)) => {
-            own.map(|own| Fix::choice(format!("Write {}, without its default", quote(&own)), rewrite(own)))
-        }
+            .map(|own| Fix::unsafe_edit(format!("Read it from {}", quote(&own)), rewrite(own))),
+        (_, Some(_)) => own.map(|own| {
+            Fix::editor_choice(format!("Write {}, without its default", quote(&own)), rewrite(own))
+        }),
         // This may be a password that works as it is, so the title does not repeat it.
-        (VariableSpellings::BARE, _) => own.map(|own| Fix::risky("Write it as a variable", rewrite(own))),
+        (VariableSpellings::BARE, _) => {
+            own.map(|own| Fix::unsafe_edit("Write it as a variable", rewrite(own)))
+        }
         (_, None) => {
             // A program may expand its own arguments.
-            let grade = if field == "args" { Grade::Unsafe } else { Grade::Safe };
-            own.map(|own| Fix::new(grade, format!("Write {}", quote(&own)), rewrite(own)))
+            let applicability = if field == "args" { Applicability::Unsafe } else { Applicability::Safe };
+            own.map(|own| Fix::new(applicability, format!("Write {}", quote(&own)), rewrite(own)))
         }
     };
     let cause = match client.variables.first() {
@@ -252,7 +255,7 @@ fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
         // An input that is in use is another server's secret.
         let is_in_use = config.root.raw().contains(&reference);
         let fix = respell_name(variable.name, id, Op::Rewrite(variable.span, reference));
-        if is_in_use { fix.at_least(Grade::Choice) } else { fix }
+        if is_in_use { fix.at_least(Applicability::Choice) } else { fix }
     });
     let id = Piece::literal(format!("\"{}\"", variable.name));
     let input = Piece::tagged(
@@ -269,7 +272,7 @@ fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
         finding
             .effect("VS Code has nothing to ask for.")
             .fixes(correct)
-            .fix(Fix::risky("Add the input", [add])),
+            .fix(Fix::unsafe_edit("Add the input", [add])),
     )
 }
 
@@ -284,7 +287,10 @@ fn literal_secret(server: Server, field: &str, node: Node) -> Option<Finding> {
     let name =
         own_name.unwrap_or_else(|| variable_name(server.entry.key_name().unwrap_or_default()) + "_TOKEN");
     let fix = server.client.variable(&name).map(|own| {
-        Fix::choice(format!("Read it from {}, which you must set", quote(&own)), [Op::Rewrite(span, own)])
+        Fix::editor_choice(
+            format!("Read it from {}, which you must set", quote(&own)),
+            [Op::Rewrite(span, own)],
+        )
     });
     let finding =
         LITERAL_SECRET.at(span, "This looks like a real token, in a file that is shared with the project.");

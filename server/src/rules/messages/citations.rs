@@ -59,7 +59,8 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
     for is_search in [false, true] {
         let (cited, uncited): (Vec<_>, Vec<_>) = sources(is_search).partition(|(_, is_cited)| *is_cited);
         if let Some((first, _)) = cited.first().filter(|_| head.has_output_format) {
-            let fix = Fix::choice("Turn citations off", cited.iter().map(|(mark, _)| Op::Remove(mark.span)));
+            let fix =
+                Fix::editor_choice("Turn citations off", cited.iter().map(|(mark, _)| Op::Remove(mark.span)));
             found.push(
                 CITATIONS_WITH_OUTPUT_FORMAT
                     .at(first.span, "Citations cannot be used with `output_config.format`.")
@@ -76,10 +77,10 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
                 .at(first.span, "Beside web search, every search result must have citations on."),
             None => continue,
         };
-        found.push(
-            finding
-                .fix(Fix::risky("Turn citations on for all", uncited.iter().map(|(mark, _)| enable(mark)))),
-        );
+        found.push(finding.fix(Fix::unsafe_edit(
+            "Turn citations on for all",
+            uncited.iter().map(|(mark, _)| enable(mark)),
+        )));
     }
 }
 

@@ -58,8 +58,10 @@ pub fn inspect_result(result: Node, summary: &Block, found: &mut Vec<Finding>) {
         && let Some(flag) = result.get("is_error").filter(|flag| flag.as_bool() == Some(true))
         && result.field("content").is_none_or(|content| content.is_empty() && !content.is_object())
     {
-        let fix =
-            Fix::risky("Say that the call failed", [Op::put(result, "content", Piece::string(FAILURE_NOTE))]);
+        let fix = Fix::unsafe_edit(
+            "Say that the call failed",
+            [Op::put(result, "content", Piece::string(FAILURE_NOTE))],
+        );
         let span = result.get("content").unwrap_or(flag).span();
         found.push(
             EMPTY_ERROR_RESULT.at(span, "A result that is marked as an error needs some content.").fix(fix),
@@ -79,7 +81,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
         let is_all_blank = blocks().all(|block| block.is(BlockFacts::BLANK));
         let remove = |blocks: &[Located]| {
             (!is_all_blank || conversation.can_spare(entry))
-                .then(|| Arc::new(Fix::risky("Remove it", conversation.remove_blocks(blocks))))
+                .then(|| Arc::new(Fix::unsafe_edit("Remove it", conversation.remove_blocks(blocks))))
         };
         match blocks().find(|block| block.content.span.len() > 2).filter(|_| is_all_blank) {
             Some(text) => found.push(
@@ -121,7 +123,7 @@ fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
         };
         let removal = conversation
             .can_spare(entry)
-            .then(|| Fix::risky("Remove the message", conversation.remove_message(entry)));
+            .then(|| Fix::unsafe_edit("Remove the message", conversation.remove_message(entry)));
         found.push(finding.fixes(removal));
     }
 }

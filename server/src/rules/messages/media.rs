@@ -85,7 +85,7 @@ fn invalid_data(node: Node) -> Option<Finding> {
         Some(INVALID_MEDIA_DATA.at(node.span(), "This `data` is empty.").variant("empty"))
     } else if let Some(prefix) = url_prefix(&node.raw()[1..]) {
         let span = Span::from(1..1 + prefix.len()).shifted(node.span().start);
-        let fix = Fix::safe("Remove the prefix", [Op::Rewrite(span, String::new())]);
+        let fix = Fix::safe_edit("Remove the prefix", [Op::Rewrite(span, String::new())]);
         Some(
             INVALID_MEDIA_DATA
                 .at(span, "`data` must be bare base64, not a `data:` URL.")
@@ -105,7 +105,8 @@ fn wrong_type(node: Node, allowed: &[&str], detected: Option<&str>) -> Option<Fi
     let respelled = declared.to_lowercase().split(';').next().unwrap_or_default().replace("jpg", "jpeg");
     let guess = if allowed == ["text/plain"] { allowed[0] } else { &respelled };
     let right = Some(detected.unwrap_or(guess)).filter(|right| allowed.contains(right));
-    let fix = right.map(|right| Fix::safe(format!("Use `{right}`"), [Op::set_string(node.span(), right)]));
+    let fix =
+        right.map(|right| Fix::safe_edit(format!("Use `{right}`"), [Op::set_string(node.span(), right)]));
     let finding = if allowed.contains(&declared) {
         let detected = detected.filter(|&detected| detected != declared)?;
         MEDIA_TYPE_MISMATCH.at(node.span(), format!("The data is `{detected}`, not `{declared}`."))

@@ -6,7 +6,7 @@ use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, Head, MessageFacts, Thinking};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Tree, literal};
 
 rules! {
@@ -76,7 +76,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         let finding = TRAILING_THINKING_BLOCK
             .at(thinking.tag_span(), "A request may not end on a thinking block.")
             .fix(ask_to_continue(conversation)?)
-            .fix(conversation.drop_blocks(Grade::Choice, "Remove the block", &[thinking]));
+            .fix(conversation.drop_blocks(Applicability::Choice, "Remove the block", &[thinking]));
         return thinking.is(BlockFacts::SIGNED).then_some(finding);
     }
     let fixes = || end_on_the_user(conversation, last);
@@ -107,21 +107,21 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             .at(role, "With thinking on, the last message should be the user's, not the assistant's.")
             .effect("The model may answer without thinking.");
         (head.thinking != Thinking::Off)
-            .then(|| finding.fixes(fixes().into_iter().map(|fix| fix.at_least(Grade::Choice))))
+            .then(|| finding.fixes(fixes().into_iter().map(|fix| fix.at_least(Applicability::Choice))))
     }
 }
 
 /// The last turn may be the only copy of a whole reply, so only a person may remove it, unless it is empty.
 fn end_on_the_user(conversation: &Conversation, last: usize) -> Vec<Fix> {
     let entries = conversation.turns[last].entries.clone().map(|entry| conversation.entries[entry as usize]);
-    let remove = Fix::risky(
+    let remove = Fix::unsafe_edit(
         "Remove the assistant's last message",
         entries.flat_map(|entry| conversation.remove_message(entry)),
     );
     let said: Vec<_> = conversation.blocks(last).map(Located::span).collect();
-    let remove = if said.is_empty() { remove } else { remove.dropping(said).at_least(Grade::Choice) };
+    let remove = if said.is_empty() { remove } else { remove.dropping(said).at_least(Applicability::Choice) };
     let mut fixes = Vec::from_iter((last > 0).then_some(remove));
-    if fixes.iter().all(|fix| fix.grade == Grade::Choice) {
+    if fixes.iter().all(|fix| fix.applicability == Applicability::Choice) {
         fixes.splice(..0, ask_to_continue(conversation));
     }
     fixes
@@ -131,7 +131,7 @@ fn ask_to_continue(conversation: &Conversation) -> Option<Fix> {
     let message =
         Piece::object([("role", Piece::string(Role::User.name())), ("content", Piece::string("Continue."))]);
     let add = Op::After(conversation.entries.last()?.span(), vec![message]);
-    Some(Fix::risky("Add a user message that says \"Continue.\"", [add]))
+    Some(Fix::unsafe_edit("Add a user message that says \"Continue.\"", [add]))
 }
 
 fn trailing_space(conversation: &Conversation, text: Located) -> Finding {
@@ -147,5 +147,5 @@ fn trailing_space(conversation: &Conversation, text: Located) -> Finding {
     };
     PREFILL_TRAILING_WHITESPACE
         .at(op.target(), "The last message is the assistant's, so it may not end in whitespace.")
-        .fix(Fix::risky("Trim it", [op]))
+        .fix(Fix::unsafe_edit("Trim it", [op]))
 }

@@ -4,7 +4,7 @@ use crate::knowledge::blocks::{self, RESULT_CONTENT};
 use crate::model::{Block, BlockFacts, ContentKind};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -81,18 +81,19 @@ fn invalid(content: Node) -> Option<Finding> {
     let finding = INVALID_RESULT_CONTENT
         .at(span, "A result's content must be a string, or a list of text, image and document blocks.");
     let fix = if is_allowed(content) && Block::is_whole(content) {
-        Some(Fix::safe(
+        Some(Fix::safe_edit(
             "Put the block in a list",
             [Op::set(content, Piece::Array(vec![Piece::copy(content)]))],
         ))
     } else if content.items().any(is_allowed) {
         let as_block = |item| Some(Op::set(item, Piece::text_block(Piece::as_text(item)?)));
         let ops: Option<Vec<_>> = content.items().filter(|&item| !is_allowed(item)).map(as_block).collect();
-        ops.map(|ops| Fix::safe("Write it as text", ops))
+        ops.map(|ops| Fix::safe_edit("Write it as text", ops))
     } else {
         // A list may be one piece of data, or stand for as many blocks.
-        let grade = if content.is_array() { Grade::Unsafe } else { Grade::Safe };
-        Piece::as_text(content).map(|text| Fix::new(grade, "Write it as text", [Op::set(content, text)]))
+        let applicability = if content.is_array() { Applicability::Unsafe } else { Applicability::Safe };
+        Piece::as_text(content)
+            .map(|text| Fix::new(applicability, "Write it as text", [Op::set(content, text)]))
     };
     Some(finding.variant(if content.is_object() { "object" } else { "" }).fixes(fix))
 }
@@ -123,7 +124,7 @@ fn intruders(result: Node, content: Node) -> Option<Finding> {
         false => others.iter().map(|&item| Op::remove(item)).collect(),
     };
     ops.push(Op::After(last_result.span(), others.iter().map(|&item| Piece::copy(item)).collect()));
-    Some(finding.fixes(can_move.then(|| Fix::risky("Move it behind the results", ops))))
+    Some(finding.fixes(can_move.then(|| Fix::unsafe_edit("Move it behind the results", ops))))
 }
 
 pub fn inspect_search(result: Node, found: &mut Vec<Finding>) {

@@ -9,7 +9,7 @@ use crate::model::{Block, ContentKind, Message, MessageFacts};
 use crate::rules::request::fields;
 use crate::rules::{Example, Finding, REJECTED, Setting, When, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Node, Tree};
 
 rules! {
@@ -61,18 +61,18 @@ fn invalid_role(message: Node, role: Node, meant: Role) -> Finding {
             let content = message.field("content").map(|content| ("content", Piece::copy(content)));
             let result =
                 Piece::tagged("tool_result", [("tool_use_id", Piece::copy(id))].into_iter().chain(content));
-            Some(Fix::risky(
+            Some(Fix::unsafe_edit(
                 "Make it a `tool_result`",
                 [Op::set(message, Piece::message(Role::User, vec![result]))],
             ))
         }
         _ if meant != Role::Unknown => {
-            Some(Fix::risky(format!("Use `{}`", meant.name()), rename(meant.name())))
+            Some(Fix::unsafe_edit(format!("Use `{}`", meant.name()), rename(meant.name())))
         }
-        ("tool" | "function", None) => Some(Fix::risky("Use `user`", rename("user"))),
-        ("developer", _) => Some(Fix::risky("Use `system`", rename("system"))),
+        ("tool" | "function", None) => Some(Fix::unsafe_edit("Use `user`", rename("user"))),
+        ("developer", _) => Some(Fix::unsafe_edit("Use `system`", rename("system"))),
         _ => near_miss(&name, ROLES.iter().copied())
-            .map(|meant| Fix::risky(format!("Use `{meant}`"), rename(meant))),
+            .map(|meant| Fix::unsafe_edit(format!("Use `{meant}`"), rename(meant))),
     };
     let finding =
         INVALID_ROLE.at(role.span(), format!("A role must be {}.", alternatives(ROLES))).when(When::Request);
@@ -104,11 +104,11 @@ pub fn parsed_object(string: Node) -> Option<Piece> {
 
 fn not_an_object(input: Node) -> Finding {
     let fix = match parsed_object(input) {
-        Some(object) => Fix::safe("Write the object that the string holds", [Op::set(input, object)]),
+        Some(object) => Fix::safe_edit("Write the object that the string holds", [Op::set(input, object)]),
         None if input.is_null() || input.is_empty() => {
-            Fix::safe("Use an empty object", [Op::set(input, Piece::Object(Vec::new()))])
+            Fix::safe_edit("Use an empty object", [Op::set(input, Piece::Object(Vec::new()))])
         }
-        None => Fix::risky(
+        None => Fix::unsafe_edit(
             "Wrap it in an object",
             [Op::set(input, Piece::object([("value", Piece::copy(input))]))],
         ),
@@ -125,13 +125,13 @@ fn unknown_type(block: Node) -> Option<Finding> {
         return (!is_nested).then(|| fields::not_a_block(block));
     };
     let name = tag.as_str()?;
-    let respell = |meant: &str| Fix::safe(format!("Use `{meant}`"), [Op::set_string(tag.span(), meant)]);
+    let respell = |meant: &str| Fix::safe_edit(format!("Use `{meant}`"), [Op::set_string(tag.span(), meant)]);
     let (meant, severity, fix) = match name {
         "input_text" | "output_text" => ("text", Severity::Error, Some(respell("text"))),
         "image_url" | "input_image" => ("image", Severity::Error, to_image(block)),
         _ => {
             let meant = near_miss(name, BLOCK_TYPES.iter().map(|known| known.name))?;
-            (meant, Severity::Warning, Some(respell(meant).at_least(Grade::Unsafe)))
+            (meant, Severity::Warning, Some(respell(meant).at_least(Applicability::Unsafe)))
         }
     };
     let finding = UNKNOWN_BLOCK_TYPE
@@ -152,5 +152,8 @@ fn to_image(block: Node) -> Option<Fix> {
     let marker = block.field("cache_control").map(|marker| ("cache_control", Piece::copy(marker)));
     let image = Piece::tagged("image", [("source", source)].into_iter().chain(marker));
     let detail = [address, block].into_iter().filter_map(|owner| owner.get("detail"));
-    Some(Fix::risky("Make it an `image` block", [Op::set(block, image)]).dropping(detail.map(Node::span)))
+    Some(
+        Fix::unsafe_edit("Make it an `image` block", [Op::set(block, image)])
+            .dropping(detail.map(Node::span)),
+    )
 }

@@ -7,7 +7,7 @@ use crate::knowledge::models::SystemRole;
 use crate::model::{Block, BlockFacts, Head, Message, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -99,7 +99,7 @@ fn invalid_content(node: Node, message: &Message) -> Option<Finding> {
     Some(
         INVALID_SYSTEM_CONTENT
             .at(span, "A system message may not be empty or blank.")
-            .fix(Fix::risky("Remove it", ops)),
+            .fix(Fix::unsafe_edit("Remove it", ops)),
     )
 }
 
@@ -125,7 +125,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
                 _ if after <= first_user && !conversation.starts_midway => {
                     let finding = SYSTEM_MESSAGE_FIRST
                         .at(role, "The opening prompt belongs in the top-level `system`.");
-                    Some(finding.fixes(move_to_top(conversation, head, entry, Grade::Safe)))
+                    Some(finding.fixes(move_to_top(conversation, head, entry, Applicability::Safe)))
                 }
                 Some((id, support @ (SystemRole::Refused | SystemRole::Ignored))) => {
                     let verb = if support == SystemRole::Ignored { "ignores" } else { "does not accept" };
@@ -133,7 +133,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
                     Some(
                         finding
                             .severity(Severity::error_if(support == SystemRole::Refused))
-                            .fixes(move_to_top(conversation, head, entry, Grade::Unsafe)),
+                            .fixes(move_to_top(conversation, head, entry, Applicability::Unsafe)),
                     )
                 }
                 _ => misplaced(conversation, entry, before, after, next_user),
@@ -168,7 +168,7 @@ fn misplaced(
     let anchor =
         conversation.turns.get(next_user).map(|turn| conversation.entries[turn.entries.end as usize - 1]);
     let fix = anchor.map(|anchor| {
-        Fix::safe(
+        Fix::safe_edit(
             "Move it behind the next user turn",
             [Op::Remove(entry.span()), Op::After(anchor.span(), vec![Piece::Copy(entry.span())])],
         )
@@ -176,7 +176,12 @@ fn misplaced(
     Some(MISPLACED_SYSTEM_MESSAGE.at(entry.role_span(), cause).fixes(fix))
 }
 
-fn move_to_top(conversation: &Conversation, head: &Head, entry: Entry, grade: Grade) -> Option<Fix> {
+fn move_to_top(
+    conversation: &Conversation,
+    head: &Head,
+    entry: Entry,
+    applicability: Applicability,
+) -> Option<Fix> {
     let message = entry.message;
     let is_plain_text = message.blocks.iter().all(|block| block.kind == BlockKind::Text)
         && !message.facts.intersects(MessageFacts::EXTRA_KEYS | MessageFacts::BLANK_TEXT);
@@ -195,5 +200,5 @@ fn move_to_top(conversation: &Conversation, head: &Head, entry: Entry, grade: Gr
         };
         Op::extend_blocks(conversation.in_head(head.system.span)?, head.system.kind, vec![blocks])
     };
-    Some(Fix::new(grade, "Move it to the top-level `system`", [Op::Remove(entry.span()), op]))
+    Some(Fix::new(applicability, "Move it to the top-level `system`", [Op::Remove(entry.span()), op]))
 }

@@ -4,7 +4,7 @@ use crate::conversation::{Conversation, Turn};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, MessageFacts, Thinking};
 use crate::rules::{Example, Finding, REJECTED, rules};
-use crate::syntax::fix::Grade;
+use crate::syntax::fix::Applicability;
 
 rules! {
     effect: REJECTED;
@@ -70,7 +70,11 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             let lacks = if block.type_name() == "thinking" { "signature" } else { "data" };
             let finding = MISSING_THINKING_SIGNATURE
                 .at(block.tag_span(), format!("This `{}` block has no `{lacks}`.", block.type_name()));
-            found.push(finding.fix(conversation.drop_blocks(Grade::Unsafe, "Remove the block", &[block])));
+            found.push(finding.fix(conversation.drop_blocks(
+                Applicability::Unsafe,
+                "Remove the block",
+                &[block],
+            )));
         }
     }
 }

@@ -110,7 +110,8 @@ pub fn check(document: &Document, text: Text, found: &mut Vec<Finding>) {
             taken.insert(HashedStr::hash(name))
         });
         found.push(
-            finding.fix(Fix::risky(format!("Rename it to {}", quote(&new)), [Op::set_string(span, &new)])),
+            finding
+                .fix(Fix::unsafe_edit(format!("Rename it to {}", quote(&new)), [Op::set_string(span, &new)])),
         );
     }
 }

@@ -85,7 +85,7 @@ fn invalid(marker: Node) -> Option<Finding> {
         );
         let is_word = marker.tag().is_some_and(|tag| near_miss(tag, ["ephemeral"]).is_none());
         return Some(
-            Finding { may_be_outgrown: is_word, ..finding }.fix(Fix::risky("Use `ephemeral`", [op])),
+            Finding { may_be_outgrown: is_word, ..finding }.fix(Fix::unsafe_edit("Use `ephemeral`", [op])),
         );
     }
     let ttl = marker.field("ttl").filter(|ttl| ttl.as_str().is_none_or(|ttl| !CACHE_TTLS.contains(&ttl)))?;
@@ -94,7 +94,7 @@ fn invalid(marker: Node) -> Option<Finding> {
         "60m" | "3600" | "3600s" | "1h" | "1hr"
     );
     let meant = CACHE_TTLS[usize::from(is_hour)];
-    let fix = Fix::risky(format!("Use `{meant}`"), [Op::set_string(ttl.span(), meant)]);
+    let fix = Fix::unsafe_edit(format!("Use `{meant}`"), [Op::set_string(ttl.span(), meant)]);
     let finding = INVALID_CACHE_CONTROL.at(ttl.span(), "The `ttl` of `cache_control` must be `5m` or `1h`.");
     Some(Finding { may_be_outgrown: !is_hour && ttl.is_string(), ..finding }.fix(fix))
 }
@@ -102,7 +102,7 @@ fn invalid(marker: Node) -> Option<Finding> {
 /// Moves a marker onto `owner`, or removes it if there is none or that has its own.
 fn relocate(marker: Node, owner: Option<Node>) -> Fix {
     match owner.filter(|owner| !owner.has(KEY)) {
-        Some(owner) => Fix::risky(
+        Some(owner) => Fix::unsafe_edit(
             "Move it to where it is allowed",
             [Op::remove(marker), Op::put(owner, KEY, Piece::copy(marker))],
         ),
@@ -141,7 +141,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         let as_block =
             node.get("content").filter(|content| content.is_string() && !content.is_empty()).map(|text| {
                 let block = Piece::tagged("text", [("text", Piece::copy(text)), (KEY, Piece::copy(marker))]);
-                Fix::risky(
+                Fix::unsafe_edit(
                     "Move it onto a text block",
                     [Op::remove(marker), Op::set(text, Piece::Array(vec![block]))],
                 )
@@ -184,7 +184,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
 }
 
 pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>) {
-    let Some(frame) = conversation.head_frame else { return };
+    let Some(frame) = conversation.head_offsets else { return };
     let is_marker = |mark: &Mark| matches!(mark.kind, MarkKind::Cache { .. });
     let is_long = |mark: &Mark| mark.kind == MarkKind::Cache { is_long: true };
     let in_head = |mark: &Mark| mark.relocated(|span| frame.to_document(span));
@@ -197,7 +197,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
         in_messages.last().filter(|mark| last_block.is_some_and(|block| block.span() == mark.owner));
     match (head.top_marker.as_ref().map(in_head), on_last) {
         (Some(top), Some(last)) if is_long(&top) != is_long(last) => {
-            let fix = Fix::risky(
+            let fix = Fix::unsafe_edit(
                 "Give it the block's `ttl`",
                 [Op::Replace(top.span, vec![Piece::Copy(last.span)])],
             );
@@ -221,10 +221,12 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
             "This request has `cache_control` in {} places, and may have it in {MOST_MARKERS}.",
             markers.len()
         );
-        found.push(TOO_MANY_CACHE_BREAKPOINTS.at(fifth.span, cause).unless_model_is_newer().fix(Fix::risky(
-            "Remove the earliest `cache_control`",
-            surplus.map(|mark| Op::Remove(mark.span)),
-        )));
+        found.push(TOO_MANY_CACHE_BREAKPOINTS.at(fifth.span, cause).unless_model_is_newer().fix(
+            Fix::unsafe_edit(
+                "Remove the earliest `cache_control`",
+                surplus.map(|mark| Op::Remove(mark.span)),
+            ),
+        ));
     }
     let Some(short) = markers.iter().position(|mark| !is_long(mark)) else { return };
     let late: Vec<_> = markers[short..].iter().filter(|mark| is_long(mark)).collect();
@@ -235,7 +237,7 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
         found.push(
             finding
                 .related(markers[short].span, "the five-minute one")
-                .fix(Fix::risky("Make the later ones five minutes too", shorten)),
+                .fix(Fix::unsafe_edit("Make the later ones five minutes too", shorten)),
         );
     }
 }

@@ -4,11 +4,11 @@ use crate::model::ContentKind;
 use crate::rules::messages::structure::parsed_object;
 use crate::rules::tools::parallel_flag;
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 /// Replaces a top-level field with `owner.name`.
-pub fn nest(old: Node, owner: &str, name: &str, value: Piece, grade: Grade) -> Option<Fix> {
+pub fn nest(old: Node, owner: &str, name: &str, value: Piece, applicability: Applicability) -> Option<Fix> {
     let ops = match old.parent()?.get(owner) {
         Some(object) if object.is_object() && !object.has(name) => {
             vec![Op::remove(old), Op::put(object, name, value)]
@@ -16,13 +16,13 @@ pub fn nest(old: Node, owner: &str, name: &str, value: Piece, grade: Grade) -> O
         Some(_) => return None,
         None => vec![Op::set(old, Piece::member(owner, Piece::object([(name, value)])))],
     };
-    Some(Fix::new(grade, format!("Move it to `{owner}.{name}`"), ops))
+    Some(Fix::new(applicability, format!("Move it to `{owner}.{name}`"), ops))
 }
 
 pub fn convert(object: Node, key: &str, value: Node) -> Option<Fix> {
     match key {
         "parallel_tool_calls" if value.as_bool()? || object.list("tools").next().is_none() => {
-            Some(Fix::safe("Remove it, since it changes nothing", [Op::remove(value)]))
+            Some(Fix::safe_edit("Remove it, since it changes nothing", [Op::remove(value)]))
         }
         "parallel_tool_calls" => parallel_flag::move_into_choice(object, object, value, Piece::literal(true)),
         "response_format" => {
@@ -30,11 +30,11 @@ pub fn convert(object: Node, key: &str, value: Node) -> Option<Fix> {
                 "json_schema",
                 [("schema", Piece::copy(value.path(&["json_schema", "schema"])?))],
             );
-            nest(value, "output_config", "format", format, Grade::Unsafe)
+            nest(value, "output_config", "format", format, Applicability::Unsafe)
         }
         "functions" if object.get("tools").is_none() => {
             let tools = value.items().map(tool).collect::<Option<_>>()?;
-            Some(Fix::risky(
+            Some(Fix::unsafe_edit(
                 "Make them `tools`",
                 [Op::set(value, Piece::member("tools", Piece::Array(tools)))],
             ))
@@ -72,7 +72,7 @@ fn tool_calls(message: Node, calls: Node) -> Option<Fix> {
         None => vec![Op::set(calls, Piece::member("content", Piece::Array(blocks)))],
     };
     Some(
-        Fix::risky("Make them `tool_use` blocks", ops)
+        Fix::unsafe_edit("Make them `tool_use` blocks", ops)
             .dropping(calls.items().filter_map(|call| call.get("index")).map(Node::span)),
     )
 }

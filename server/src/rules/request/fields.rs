@@ -11,7 +11,7 @@ use crate::model::{Block, ContentKind, Head, HeadKind, Message, MessageFacts};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -89,7 +89,7 @@ impl Shape<'_> {
                 _ => None,
             };
             let fix = default.map(|default| {
-                Fix::risky(format!("Add `{}`", absent[0]), [Op::put(object, absent[0], default)])
+                Fix::unsafe_edit(format!("Add `{}`", absent[0]), [Op::put(object, absent[0], default)])
             });
             found.push(
                 MISSING_FIELD
@@ -123,13 +123,13 @@ impl Shape<'_> {
                         && rival.raw() != value.raw()
                         && mistakes::remedy(self.mistakes, other) == known
                 };
-                let grade = match known {
-                    Some(_) if object.members().any(is_rival) => Grade::Choice,
-                    Some(_) => Grade::Safe,
-                    None => Grade::Unsafe,
+                let applicability = match known {
+                    Some(_) if object.members().any(is_rival) => Applicability::Choice,
+                    Some(_) => Applicability::Safe,
+                    None => Applicability::Unsafe,
                 };
                 let rename = Fix::new(
-                    grade,
+                    applicability,
                     format!("Rename it to `{name}`"),
                     wrap.into_iter().chain([Op::rename(value, name)]),
                 );
@@ -142,7 +142,7 @@ impl Shape<'_> {
             Remedy::Nest(owner, name) => (
                 format!("; here it is `{owner}.{name}`"),
                 None,
-                conversions::nest(value, owner, name, Piece::copy(value), Grade::Unsafe),
+                conversions::nest(value, owner, name, Piece::copy(value), Applicability::Unsafe),
             ),
             Remedy::Convert(counterpart) => (
                 format!("; use `{counterpart}`"),
@@ -176,12 +176,16 @@ fn wrong_type(field: &Field, value: Node) -> Option<Finding> {
     }
     let fix = match (field.name, wanted) {
         ("stop_sequences", _) if value.is_string() => {
-            Some(Fix::safe("Make it a list", [Op::set(value, Piece::Array(vec![Piece::copy(value)]))]))
+            Some(Fix::safe_edit("Make it a list", [Op::set(value, Piece::Array(vec![Piece::copy(value)]))]))
         }
         ("text", _) => Piece::as_text(value).map(|text| {
             // An object may be meant as text, or only wrap it.
-            let grade = if value.is_object() || value.is_array() { Grade::Unsafe } else { Grade::Safe };
-            Fix::new(grade, "Write it as a string", [Op::set(value, text)])
+            let applicability = if value.is_object() || value.is_array() {
+                Applicability::Unsafe
+            } else {
+                Applicability::Safe
+            };
+            Fix::new(applicability, "Write it as a string", [Op::set(value, text)])
         }),
         _ => None,
     };
@@ -220,7 +224,8 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
         found.push(finding.unless_model_is_newer().fix(Fix::removing("Remove it", value)));
     }
     if let Some(format) = root.field("output_format") {
-        let fix = conversions::nest(format, "output_config", "format", Piece::copy(format), Grade::Safe);
+        let fix =
+            conversions::nest(format, "output_config", "format", Piece::copy(format), Applicability::Safe);
         found.push(
             DEPRECATED_OUTPUT_FORMAT
                 .at(format.key_span(), "`output_format` is deprecated in favour of `output_config.format`.")
@@ -251,7 +256,8 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             fields::find(fields::MESSAGE, key).is_none()
                 && mistakes::remedy(mistakes::IN_MESSAGE, key).is_none()
         });
-        let fix = Fix::risky("Keep only `role` and `content`", extras.map(|(_, value)| Op::remove(value)));
+        let fix =
+            Fix::unsafe_edit("Keep only `role` and `content`", extras.map(|(_, value)| Op::remove(value)));
         let cause =
             format!("`{}` is a field of a response; a message takes only its `role` and `content`.", first.0);
         found.push(UNKNOWN_FIELD.at(first.1.key_span(), cause).when(When::Request).fix(fix));
@@ -268,9 +274,12 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         .filter(|_| matches!(message.content.kind, ContentKind::Object | ContentKind::Other))
     {
         let fix = if Block::is_whole(content) {
-            Some(Fix::risky("Make it a list", [Op::set(content, Piece::Array(vec![Piece::copy(content)]))]))
+            Some(Fix::unsafe_edit(
+                "Make it a list",
+                [Op::set(content, Piece::Array(vec![Piece::copy(content)]))],
+            ))
         } else {
-            Piece::as_text(content).map(|text| Fix::risky("Write it as text", [Op::set(content, text)]))
+            Piece::as_text(content).map(|text| Fix::unsafe_edit("Write it as text", [Op::set(content, text)]))
         };
         found.push(mistyped(content, "`content`", "a string or a list of blocks").fixes(fix));
     }
@@ -290,7 +299,7 @@ pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Fin
 pub fn not_a_block(item: Node) -> Finding {
     if !item.is_object() {
         let fix = item.is_string().then(|| {
-            Fix::safe("Make it a text block", [Op::set(item, Piece::text_block(Piece::copy(item)))])
+            Fix::safe_edit("Make it a text block", [Op::set(item, Piece::text_block(Piece::copy(item)))])
         });
         return mistyped(item, "A block", "an object").fixes(fix);
     }
@@ -299,7 +308,7 @@ pub fn not_a_block(item: Node) -> Finding {
         .filter(|_| item.get("type").is_none())
         .map(|text| Op::Before(text.span(), vec![Piece::member("type", Piece::string("text"))]));
     let finding = MISSING_FIELD.at(item.opening(), "This block has no `type`.").when(When::Request);
-    finding.fixes(fix.map(|op| Fix::risky("Make it a text block", [op])))
+    finding.fixes(fix.map(|op| Fix::unsafe_edit("Make it a text block", [op])))
 }
 
 pub fn inspect_tool(tool: Node, found: &mut Vec<Finding>) {

@@ -48,7 +48,8 @@ rules! {
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let Some(limit) = root.field("max_tokens") else { return };
-    let set = |value: i64| Fix::risky(format!("Make it {value}"), [Op::set(limit, Piece::literal(value))]);
+    let set =
+        |value: i64| Fix::unsafe_edit(format!("Make it {value}"), [Op::set(limit, Piece::literal(value))]);
     let capped = head.model.filter(|_| !head.is_batched);
     match (limit.as_integer(), capped) {
         (Some(0), _) if !head.is_batched => found.extend(needs_output(root, head)),

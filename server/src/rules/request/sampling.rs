@@ -71,7 +71,7 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
         SAMPLING_WITH_THINKING.at(node.key_span(), format!("This `{key}` cannot be used with thinking."))
     } else if key != "top_k" && !(0.0..=1.0).contains(&value) {
         let nearest = value.clamp(0.0, 1.0);
-        let fix = Fix::risky(format!("Make it {nearest}"), [Op::set(node, Piece::literal(nearest))]);
+        let fix = Fix::unsafe_edit(format!("Make it {nearest}"), [Op::set(node, Piece::literal(nearest))]);
         return Some(
             SAMPLING_OUT_OF_RANGE
                 .at(node.span(), format!("`{key}` must be from 0 to 1."))

@@ -84,7 +84,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     {
         let finding = THINKING_OFF_HIGH_EFFORT
             .at(effort.span(), format!("On `{}`, thinking can be off only up to effort `high`.", model.id));
-        found.push(finding.fix(Fix::risky("Use `high`", [Op::set_string(effort.span(), "high")])));
+        found.push(finding.fix(Fix::unsafe_edit("Use `high`", [Op::set_string(effort.span(), "high")])));
     }
 }
 
@@ -96,7 +96,7 @@ fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding
         return None;
     }
     let switch = |to: &str, op: Option<Op>| {
-        Fix::risky(format!("Use `{to}`"), op.into_iter().chain([Op::set_string(tag.span(), to)]))
+        Fix::unsafe_edit(format!("Use `{to}`"), op.into_iter().chain([Op::set_string(tag.span(), to)]))
     };
     let has_room = root.get("max_tokens").and_then(Node::as_integer).is_none_or(|most| most > LEAST_BUDGET);
     let fix = match kind {
@@ -153,7 +153,7 @@ fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
         .zip(near_miss(kind, THINKING_TYPES.iter().copied()))
         .filter(|(_, meant)| *meant != kind)
     {
-        let fix = Fix::risky(format!("Spell it `{meant}`"), [Op::set_string(tag.span(), meant)]);
+        let fix = Fix::unsafe_edit(format!("Spell it `{meant}`"), [Op::set_string(tag.span(), meant)]);
         found.push(
             INVALID_THINKING_CONFIG
                 .at(tag.span(), format!("This type of thinking is spelled `{meant}`."))
@@ -174,7 +174,7 @@ fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
     if budget < LEAST_BUDGET {
         let room =
             limit.filter(|(_, most)| *most <= LEAST_BUDGET).and_then(|limit| raise(limit, LEAST_BUDGET));
-        let fix = Fix::risky(
+        let fix = Fix::unsafe_edit(
             format!("Make it {LEAST_BUDGET}"),
             room.into_iter().chain([Op::put(thinking, "budget_tokens", Piece::literal(LEAST_BUDGET))]),
         );
@@ -196,7 +196,7 @@ fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
         )
         .severity(Severity::error_if(!may_interleave))
         .related(limit.0.span(), "the limit")
-        .fixes(raise(limit, budget).map(|op| Fix::risky("Raise `max_tokens` by the budget", [op])));
+        .fixes(raise(limit, budget).map(|op| Fix::unsafe_edit("Raise `max_tokens` by the budget", [op])));
     Some(if may_interleave {
         finding.effect("The API rejects this without the interleaved-thinking beta.")
     } else {
@@ -211,7 +211,9 @@ fn unsupported_effort(effort: Node, model: &Model) -> Option<Finding> {
         .copied()
         .rfind(|known| model.efforts.contains(known));
     let fix = match lower.or_else(|| near_miss(level, model.efforts.iter().copied())) {
-        Some(nearest) => Fix::risky(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)]),
+        Some(nearest) => {
+            Fix::unsafe_edit(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)])
+        }
         None => Fix::removing("Remove it", effort),
     };
     let levels = if model.efforts.is_empty() {

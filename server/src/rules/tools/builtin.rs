@@ -57,7 +57,7 @@ fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
     let (node, family) = (tool.get("type")?, tools::family(tag));
     if tag == "function" {
         let fix = conversions::tool(tool.get("function").unwrap_or(tool))
-            .map(|custom| Fix::risky("Make it a custom tool", [Op::set(tool, custom)]));
+            .map(|custom| Fix::unsafe_edit("Make it a custom tool", [Op::set(tool, custom)]));
         return Some(
             UNKNOWN_TOOL_TYPE
                 .at(node.span(), "A custom tool is `{name, description, input_schema}`, not a `function`.")
@@ -79,7 +79,7 @@ fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
     let finding = UNKNOWN_TOOL_TYPE
         .at(node.span(), format!("There is no tool of type {}.", quote(tag)))
         .severity(Severity::error_if(tag == meant))
-        .fix(Fix::risky(format!("Use `{nearest}`"), [Op::set_string(node.span(), nearest)]));
+        .fix(Fix::unsafe_edit(format!("Use `{nearest}`"), [Op::set_string(node.span(), nearest)]));
     Some(finding)
 }
 
@@ -90,8 +90,10 @@ fn wrong_name(tool: Node, tag: &str) -> Option<Finding> {
         format!("A `{tag}` tool must be named `{wanted}`."),
     );
     Some(
-        finding
-            .fix(Fix::risky(format!("Name it `{wanted}`"), [Op::put(tool, "name", Piece::string(wanted))])),
+        finding.fix(Fix::unsafe_edit(
+            format!("Name it `{wanted}`"),
+            [Op::put(tool, "name", Piece::string(wanted))],
+        )),
     )
 }
 

@@ -105,14 +105,14 @@ fn invalid(choice: Node) -> Option<Finding> {
     };
     let fix = meant
         .filter(|_| !choice.has(PARALLEL_FLAG))
-        .map(|meant| Fix::risky("Write it in this API's form", [Op::set(choice, meant)]));
+        .map(|meant| Fix::unsafe_edit("Write it in this API's form", [Op::set(choice, meant)]));
     Some(INVALID_TOOL_CHOICE.at(choice.get("type").unwrap_or(choice).span(), cause).fixes(fix))
 }
 
 fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
     let tag = choice.get("type").filter(|tag| matches!(tag.as_str(), Some("any" | "tool")))?;
     let relax = || {
-        Fix::risky(
+        Fix::unsafe_edit(
             "Use `auto`",
             choice.get("name").map(Op::remove).into_iter().chain([Op::set_string(tag.span(), "auto")]),
         )
@@ -153,8 +153,10 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
     let callers = tool.get("allowed_callers").filter(|callers| {
         callers.is_array() && callers.items().all(|caller| caller.as_str() != Some("direct"))
     })?;
-    let fix =
-        Fix::risky("Let the model call it too", [Op::Append(callers.span(), vec![Piece::string("direct")])]);
+    let fix = Fix::unsafe_edit(
+        "Let the model call it too",
+        [Op::Append(callers.span(), vec![Piece::string("direct")])],
+    );
     Some(
         PROGRAMMATIC_CONFLICT
             .at(name.span(), "Only code may call this tool, so the model cannot be forced to.")

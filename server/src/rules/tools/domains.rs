@@ -116,8 +116,8 @@ impl Filter<'_> {
             let finding = CONFLICTING_DOMAIN_LISTS
                 .at(blocked.key_span(), "A tool may have `allowed_domains` or `blocked_domains`, not both.")
                 .related(allowed.key_span(), "the other list")
-                .fix(Fix::choice("Keep `allowed_domains`", [Op::remove(blocked)]))
-                .fix(Fix::choice("Keep `blocked_domains`", [Op::remove(allowed)]));
+                .fix(Fix::editor_choice("Keep `allowed_domains`", [Op::remove(blocked)]))
+                .fix(Fix::editor_choice("Keep `blocked_domains`", [Op::remove(allowed)]));
             found.push(finding);
         }
         for (list, allows) in [(allowed, true), (blocked, false)] {
@@ -137,8 +137,10 @@ impl Filter<'_> {
     fn length(self, list: Node, allows: bool) -> Option<Finding> {
         match list.items().count() {
             0 => {
-                let fix =
-                    if allows { Fix::risky } else { Fix::safe }("Remove the empty list", [Op::remove(list)]);
+                let fix = if allows { Fix::unsafe_edit } else { Fix::safe_edit }(
+                    "Remove the empty list",
+                    [Op::remove(list)],
+                );
                 Some(
                     EMPTY_DOMAIN_LIST
                         .at(list.span(), "An empty list of domains could mean all or none.")
@@ -168,7 +170,7 @@ impl Filter<'_> {
         let fixes = [(plain, "the ASCII look-alike"), (punycode, "Punycode")].into_iter().filter_map(
             |(host, kind)| {
                 let host = host?;
-                Some(Fix::choice(
+                Some(Fix::editor_choice(
                     format!("Use {kind}: {}", quote_host(&host)),
                     [domain.rewritten(domain.scheme, &host, domain.path)],
                 ))
@@ -189,7 +191,8 @@ impl Filter<'_> {
         if !self.is_fetch || matches!(domain.path, "" | "/") {
             return None;
         }
-        let fix = Fix::risky("Filter the whole host", [domain.rewritten(domain.scheme, domain.host, "")]);
+        let fix =
+            Fix::unsafe_edit("Filter the whole host", [domain.rewritten(domain.scheme, domain.host, "")]);
         let cause = "Web fetch compares hosts only, so an entry with a path never matches.";
         Some(
             FETCH_DOMAIN_WITH_PATH
@@ -211,7 +214,7 @@ impl Filter<'_> {
         let cause = format!("{} is {relation} of your organisation.", quote_host(domain.host));
         // Without its last entry an allow list would be empty, and then be removed, which allows everything.
         let has_others = domain.node.previous_sibling().or(domain.node.next_sibling()).is_some();
-        let fix = has_others.then(|| Fix::choice("Remove the domain", [Op::remove(domain.node)]));
+        let fix = has_others.then(|| Fix::editor_choice("Remove the domain", [Op::remove(domain.node)]));
         Some(DOMAIN_OUTSIDE_ORGANIZATION.at(domain.node.span(), cause).fixes(fix))
     }
 }
@@ -231,7 +234,7 @@ impl<'t> Domain<'t> {
             let path = if self.path == "/" { "" } else { self.path };
             DOMAIN_WITH_SCHEME
                 .at(self.node.span(), format!("A domain may not start with {}.", quote(self.scheme)))
-                .fix(Fix::safe("Remove the scheme", [self.rewritten("", self.host, path)]))
+                .fix(Fix::safe_edit("Remove the scheme", [self.rewritten("", self.host, path)]))
         })
     }
 
@@ -241,7 +244,7 @@ impl<'t> Domain<'t> {
                 self.host.strip_prefix("*.").filter(|parent| parent.contains('.') && !parent.contains('*'));
             let fix = parent.map(|parent| {
                 let title = format!("Use {}, which covers its subdomains", quote_host(parent));
-                Fix::risky(title, [self.rewritten(self.scheme, parent, self.path)])
+                Fix::unsafe_edit(title, [self.rewritten(self.scheme, parent, self.path)])
             });
             WILDCARD_DOMAIN.at(self.node.span(), "A domain may not have `*` in its host.").fixes(fix)
         })

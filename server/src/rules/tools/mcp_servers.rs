@@ -11,7 +11,7 @@ use crate::knowledge::tools::MCP_TOOLSET;
 use crate::model::Head;
 use crate::rules::{Example, Finding, REJECTED, When, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -90,11 +90,11 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
             .at(node.span(), format!("No `mcp_toolset` uses the server {}.", quote(name)))
             .when(When::AllToolsShown);
         found.push(match head.tools.iter().any(|tool| tool.family == MCP_TOOLSET) {
-            true => finding.fix(Fix::risky("Add its toolset", add)),
+            true => finding.fix(Fix::unsafe_edit("Add its toolset", add)),
             false => finding
                 .severity(Severity::Warning)
                 .effect("Only a deprecated beta accepts that.")
-                .fix(Fix::choice("Add its toolset", add)),
+                .fix(Fix::editor_choice("Add its toolset", add)),
         });
     }
 }
@@ -119,8 +119,12 @@ fn invalid(server: Node, is_repeat: bool) -> Option<Finding> {
         let is_of_a_client =
             server.tag().is_none_or(|tag| CLIENTS.iter().any(|client| client.transports.contains(&tag)));
         let finding = Finding { may_be_outgrown: !is_of_a_client, ..finding };
-        let grade = if server.has("url") { Grade::Safe } else { Grade::Unsafe };
-        Some(finding.fix(Fix::new(grade, "Use `url`", [Op::put(server, "type", Piece::string("url"))])))
+        let applicability = if server.has("url") { Applicability::Safe } else { Applicability::Unsafe };
+        Some(finding.fix(Fix::new(
+            applicability,
+            "Use `url`",
+            [Op::put(server, "type", Piece::string("url"))],
+        )))
     } else if let Some(url) = server.get("url").filter(is_plain) {
         Some(INVALID_MCP_SERVER.at(url.key_span(), "A server's address must start with `https://`."))
     } else {

@@ -9,7 +9,7 @@ use crate::knowledge::{fields, tools};
 use crate::model::{HashedStr, Head, HeadKind, MarkKind, MessageFacts};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 rules! {
@@ -53,8 +53,9 @@ rules! {
 /// Points a reference at the name that it most resembles. `notes2` need not be a slip for `notes1`.
 pub fn respell_name(given: &str, meant: &str, op: Op) -> Fix {
     let letters = |name: &str| name.replace(|character: char| character.is_ascii_digit(), "");
-    let grade = if letters(given) == letters(meant) { Grade::Choice } else { Grade::Unsafe };
-    Fix::new(grade, format!("Use {}", quote(meant)), [op])
+    let applicability =
+        if letters(given) == letters(meant) { Applicability::Choice } else { Applicability::Unsafe };
+    Fix::new(applicability, format!("Use {}", quote(meant)), [op])
 }
 
 pub fn inspect_duplicates(root: Node, found: &mut Vec<Finding>) {
@@ -74,17 +75,17 @@ pub fn inspect_duplicates(root: Node, found: &mut Vec<Finding>) {
         };
         let Some(earlier) = seen.insert(name, tool) else { continue };
         let fix = match [tool, earlier].into_iter().find(is_custom).and_then(|custom| custom.get("name")) {
-            _ if earlier.raw() == tool.raw() => Fix::safe("Remove the copy", [Op::remove(tool)]),
+            _ if earlier.raw() == tool.raw() => Fix::safe_edit("Remove the copy", [Op::remove(tool)]),
             Some(custom) => {
                 let new = fields::unused_identifier(name, tools::LONGEST_NAME, index + 1, |name| {
                     taken.insert(name.to_owned())
                 });
-                Fix::risky(
+                Fix::unsafe_edit(
                     format!("Rename the custom tool to {}", quote(&new)),
                     [Op::set_string(custom.span(), &new)],
                 )
             }
-            None => Fix::choice("Remove this entry", [Op::remove(tool)]),
+            None => Fix::editor_choice("Remove this entry", [Op::remove(tool)]),
         };
         let finding =
             DUPLICATE_TOOL_NAME.at(node.span(), format!("An earlier tool is also named {}.", quote(name)));
@@ -155,7 +156,7 @@ fn invalid_names(conversation: &Conversation, head: &Head, found: &mut Vec<Findi
         found.push(
             INVALID_TOOL_NAME
                 .at(span, cause)
-                .fix(Fix::risky(format!("Rename it to {} everywhere", quote(&new)), ops)),
+                .fix(Fix::unsafe_edit(format!("Rename it to {} everywhere", quote(&new)), ops)),
         );
     }
 }

@@ -52,5 +52,5 @@ pub fn move_into_choice(root: Node, owner: Node, flag: Node, value: Piece) -> Op
         _ => vec![Op::remove(flag), Op::put(root, "tool_choice", new_choice(value))],
     };
     // On one tool the flag was meant for that tool, and moving it widens it to all.
-    Some(if at_top { Fix::safe(title, ops) } else { Fix::risky(title, ops) })
+    Some(if at_top { Fix::safe_edit(title, ops) } else { Fix::unsafe_edit(title, ops) })
 }

@@ -74,7 +74,7 @@ pub fn unsupported_from_code(flag: Node) -> Finding {
     PROGRAMMATIC_CONFLICT
         .at(flag.key_span(), cause)
         .severity(Severity::Warning)
-        .fix(Fix::choice("Remove it", [Op::remove(flag)]))
+        .fix(Fix::editor_choice("Remove it", [Op::remove(flag)]))
 }
 
 fn invalid_root(tool: Node) -> Option<Finding> {
@@ -83,7 +83,7 @@ fn invalid_root(tool: Node) -> Option<Finding> {
             key != "input_schema"
                 && (mistakes::remedy(IN_TOOL, key).is_some() || near_miss(key, ["input_schema"]).is_some())
         };
-        let fix = Fix::risky(
+        let fix = Fix::unsafe_edit(
             "Add a schema with no properties",
             [Op::put(tool, "input_schema", Piece::tagged("object", []))],
         );
@@ -101,7 +101,7 @@ fn invalid_root(tool: Node) -> Option<Finding> {
     let fix = match schema.get("type") {
         Some(tag) if tag.as_str() == Some("object") => return None,
         Some(tag) if tag.as_str().is_none_or(|tag| tag.eq_ignore_ascii_case("object")) => {
-            Some(Fix::risky("Use `object`", [Op::set_string(tag.span(), "object")]))
+            Some(Fix::unsafe_edit("Use `object`", [Op::set_string(tag.span(), "object")]))
         }
         Some(_) => {
             let required = ("required", Piece::Array(vec![Piece::string("value")]));
@@ -111,12 +111,13 @@ fn invalid_root(tool: Node) -> Option<Finding> {
                 [("properties", Piece::object([("value", Piece::copy(schema))])), required, closed],
             );
             (!schema.has("$defs") && !schema.has("definitions"))
-                .then(|| Fix::risky("Wrap it in an object", [Op::set(schema, wrapper)]))
+                .then(|| Fix::unsafe_edit("Wrap it in an object", [Op::set(schema, wrapper)]))
         }
-        None if schema.is_object() && !schema.has("$ref") => {
-            Some(Fix::risky("Add `\"type\": \"object\"`", [Op::put(schema, "type", Piece::string("object"))]))
-        }
-        None if schema.is_empty() => Some(Fix::risky(
+        None if schema.is_object() && !schema.has("$ref") => Some(Fix::unsafe_edit(
+            "Add `\"type\": \"object\"`",
+            [Op::put(schema, "type", Piece::string("object"))],
+        )),
+        None if schema.is_empty() => Some(Fix::unsafe_edit(
             "Use a schema with no properties",
             [Op::set(schema, Piece::tagged("object", []))],
         )),
@@ -143,7 +144,7 @@ fn invalid_key(schema: Node, key: &str, property: Node) -> Option<Finding> {
         .map(|name| Op::set_string(name.span(), new));
     let is_free = !new.is_empty() && property.parent()?.get(new).is_none();
     let fix = is_free.then(|| {
-        Fix::risky(format!("Rename it to {}", quote(new)), required.chain([Op::rename(property, new)]))
+        Fix::unsafe_edit(format!("Rename it to {}", quote(new)), required.chain([Op::rename(property, new)]))
     });
     let cause =
         format!("The key {} must be 1 to {LONGEST_KEY} letters, digits, `_`, `.` and `-`.", quote(key));

@@ -134,7 +134,7 @@ fn unsupported(schema: Node, found: &mut Vec<Finding>) {
         .is_some_and(|tag| tag.items().chain([tag]).any(|tag| tag.as_str() == Some("object")));
     let extra = schema.get("additionalProperties");
     if is_object && extra.and_then(Node::as_bool) != Some(false) && !schema.has("anyOf") {
-        let fix = Fix::risky(
+        let fix = Fix::unsafe_edit(
             "Allow no other properties",
             [Op::put(schema, "additionalProperties", Piece::literal(false))],
         );
@@ -154,7 +154,7 @@ fn unsupported(schema: Node, found: &mut Vec<Finding>) {
                 report(
                     value,
                     "`oneOf`",
-                    is_alone.then(|| Fix::risky("Use `anyOf`", [Op::rename(value, "anyOf")])),
+                    is_alone.then(|| Fix::unsafe_edit("Use `anyOf`", [Op::rename(value, "anyOf")])),
                 );
             }
             "anyOf" if schema.has("type") || schema.has("properties") => {

@@ -59,7 +59,7 @@ pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Findi
             None => break,
         };
         let direct = Op::put(entry, "allowed_callers", Piece::Array(vec![Piece::string("direct")]));
-        found.push(finding.fix(Fix::risky("Let only the model call it", [direct])));
+        found.push(finding.fix(Fix::unsafe_edit("Let only the model call it", [direct])));
     }
     let is_outdated = |tag: &str| {
         tools::find(tag).is_some()
@@ -73,8 +73,8 @@ pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Findi
         let finding = OUTDATED_CODE_EXECUTION
             .at(type_value.span(), cause)
             .related(first.1.span(), "the dynamic web tool")
-            .fix(Fix::risky(format!("Use `{newer}`"), [Op::set_string(type_value.span(), newer)]))
-            .fix(Fix::choice("Remove the entry", [Op::remove(entry)]));
+            .fix(Fix::unsafe_edit(format!("Use `{newer}`"), [Op::set_string(type_value.span(), newer)]))
+            .fix(Fix::editor_choice("Remove the entry", [Op::remove(entry)]));
         found.push(finding);
     }
 }

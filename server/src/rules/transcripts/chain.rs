@@ -111,7 +111,7 @@ fn broken_link(losses: &HistoryLoss, fault: &Break) -> Option<Finding> {
         .severity(severity)
         .effect(effect)
         .related(predecessor.place(predecessor.line.uuid.span), "its likely parent")
-        .fix(Fix::risky("Link the line to the one before it", [losses.relink(fault)]));
+        .fix(Fix::unsafe_edit("Link the line to the one before it", [losses.relink(fault)]));
     Some(finding)
 }
 
@@ -153,7 +153,7 @@ fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
             count(roles.chunk_by(Role::eq).count(), "message")
         ))
         .related(resumed.place(resumed.line.uuid.span), "the conversation resumes from here")
-        .fix(Fix::choice("Resume the newer branch instead", [switch]).switching_branch());
+        .fix(Fix::editor_choice("Resume the newer branch instead", [switch]).switching_branch());
     Some(finding)
 }
 
@@ -177,7 +177,10 @@ fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
             .at(span, "The compaction's summary, which the lines that it keeps follow, is not in the file.")
             .effect("On resume Claude Code loses it, and them.");
         found.push(
-            finding.fix(Fix::risky("Make them follow the compaction itself", [Op::Replace(span, vec![own])])),
+            finding.fix(Fix::unsafe_edit(
+                "Make them follow the compaction itself",
+                [Op::Replace(span, vec![own])],
+            )),
         );
     }
     let others = kept - missing.len();
@@ -194,7 +197,7 @@ fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
                     "On resume Claude Code loses the other {} too.",
                     count(others, "preserved line")
                 ))
-                .fix(Fix::risky("Take the line off the list", [Op::Remove(span)])),
+                .fix(Fix::unsafe_edit("Take the line off the list", [Op::Remove(span)])),
         });
     }
 }

@@ -56,7 +56,10 @@ pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
             let set_aside =
                 Op::Rewrite(span, format!("{{\"type\":\"torn-line\",\"text\":{}}}", literal(fragment)));
             let relinks = breaks.iter().map(|fault| losses.relink(fault));
-            Fix::risky("Keep the fragment as a note, and link the chain past it", relinks.chain([set_aside]))
+            Fix::unsafe_edit(
+                "Keep the fragment as a note, and link the chain past it",
+                relinks.chain([set_aside]),
+            )
         });
         found.push(finding.severity(severity).effect(effect).fix(fix));
     }
@@ -67,14 +70,14 @@ fn salvage(torn: &TornRow, line: &str) -> Option<Fix> {
     let at = |range: std::ops::Range<usize>| Span::from(range).shifted(torn.span.start);
     let padding = line.len() - line.trim_start_matches('\0').len();
     if padding > 0 {
-        return Some(Fix::safe("Remove the NUL bytes", [Op::Rewrite(at(0..padding), String::new())]));
+        return Some(Fix::safe_edit("Remove the NUL bytes", [Op::Rewrite(at(0..padding), String::new())]));
     }
     let mut splits = record_starts(line);
     if splits.is_empty() {
         splits.extend(last_record_start(line));
     }
     let ops: Vec<_> = splits.into_iter().map(|start| Op::BreakLine(at(start..start))).collect();
-    (!ops.is_empty()).then(|| Fix::safe("Give each record a line of its own", ops))
+    (!ops.is_empty()).then(|| Fix::safe_edit("Give each record a line of its own", ops))
 }
 
 /// Where something follows each of the whole records that a line opens with.

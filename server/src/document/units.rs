@@ -20,18 +20,18 @@ impl State {
 
 /// Offsets and states are kept apart from the units, so that a keystroke sweeps through little memory.
 #[derive(Clone, Debug)]
-pub struct Tiles {
+pub struct Units {
     starts: Vec<u32>,
     states: Vec<State>,
     units: Vec<Unit>,
     end: u32,
 }
 
-impl Tiles {
-    pub fn new(units: Vec<(u32, Unit)>, end: u32) -> Tiles {
+impl Units {
+    pub fn new(units: Vec<(u32, Unit)>, end: u32) -> Units {
         let (starts, states) = units.iter().map(|(start, unit)| (*start, State::of(unit))).unzip();
         // Collecting reuses the allocation, where `replace` would hold two copies.
-        Tiles { starts, states, units: units.into_iter().map(|(_, unit)| unit).collect(), end }
+        Units { starts, states, units: units.into_iter().map(|(_, unit)| unit).collect(), end }
     }
 
     pub fn count(&self) -> usize {
@@ -47,8 +47,8 @@ impl Tiles {
         self.starts.iter().copied().zip(&self.units)
     }
 
-    pub fn span(&self, tiles: Range<usize>) -> Span {
-        Span::new(self.starts[tiles.start], self.starts.get(tiles.end).copied().unwrap_or(self.end))
+    pub fn span(&self, units: Range<usize>) -> Span {
+        Span::new(self.starts[units.start], self.starts.get(units.end).copied().unwrap_or(self.end))
     }
 
     pub fn span_of(&self, index: usize) -> Span {
@@ -67,11 +67,11 @@ impl Tiles {
         self.states.iter().enumerate().filter(|(_, state)| **state == State::Broken).map(|(index, _)| index)
     }
 
-    /// Records that `old`, which lies in `tiles`, became `new_len` bytes.
-    pub fn mark_edited(&mut self, tiles: Range<usize>, old: Span, new_len: u32) {
-        self.states[tiles.clone()].fill(State::Edited);
-        self.starts[tiles.start + 1..tiles.end].fill(old.start);
-        self.shift_from(tiles.end, old, new_len);
+    /// Records that `old`, which lies in `units`, became `new_len` bytes.
+    pub fn mark_edited(&mut self, units: Range<usize>, old: Span, new_len: u32) {
+        self.states[units.clone()].fill(State::Edited);
+        self.starts[units.start + 1..units.end].fill(old.start);
+        self.shift_from(units.end, old, new_len);
     }
 
     pub fn shift_from(&mut self, index: usize, old: Span, new_len: u32) {
@@ -80,7 +80,7 @@ impl Tiles {
         self.end = self.end.wrapping_add(growth);
     }
 
-    /// The runs of tiles to read again. A broken neighbour is taken in, since the edit may have mended it.
+    /// The runs of units to read again. A broken neighbour is taken in, since the edit may have mended it.
     pub fn edited_runs(&self) -> Vec<Range<usize>> {
         let mut runs = Vec::new();
         let mut at = 0;
@@ -94,10 +94,10 @@ impl Tiles {
         runs
     }
 
-    pub fn replace(&mut self, tiles: Range<usize>, units: Vec<(u32, Unit)>) {
-        self.starts.splice(tiles.clone(), units.iter().map(|(start, _)| *start));
-        self.states.splice(tiles.clone(), units.iter().map(|(_, unit)| State::of(unit)));
-        self.units.splice(tiles, units.into_iter().map(|(_, unit)| unit));
+    pub fn replace(&mut self, run: Range<usize>, units: Vec<(u32, Unit)>) {
+        self.starts.splice(run.clone(), units.iter().map(|(start, _)| *start));
+        self.states.splice(run.clone(), units.iter().map(|(_, unit)| State::of(unit)));
+        self.units.splice(run, units.into_iter().map(|(_, unit)| unit));
     }
 }
 

@@ -7,7 +7,7 @@ use crate::base::text::Span;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::{Fix, Grade};
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Node, Tree};
 
 impl Conversation<'_> {
@@ -26,8 +26,9 @@ impl Conversation<'_> {
     }
 
     /// A fix that takes blocks, given in order, out of the conversation for good.
-    pub fn drop_blocks(&self, grade: Grade, title: &str, blocks: &[Located]) -> Fix {
-        Fix::new(grade, title, self.remove_blocks(blocks)).dropping(blocks.iter().map(|block| block.span()))
+    pub fn drop_blocks(&self, applicability: Applicability, title: &str, blocks: &[Located]) -> Fix {
+        Fix::new(applicability, title, self.remove_blocks(blocks))
+            .dropping(blocks.iter().map(|block| block.span()))
     }
 
     pub fn remove_message(&self, entry: Entry) -> Vec<Op> {
@@ -68,12 +69,12 @@ impl Conversation<'_> {
     }
 
     /// Moving blocks is safe unless it takes away a message that has keys of its own.
-    pub fn grade_of_moving(&self, blocks: &[Located]) -> Grade {
+    pub fn grade_of_moving(&self, blocks: &[Located]) -> Applicability {
         let loses_keys = blocks.chunk_by(|a, b| a.entry == b.entry).any(|group| {
             let message = self.entry_of(group[0]).message;
             group.len() == message.blocks.len() && message.facts.contains(MessageFacts::EXTRA_KEYS)
         });
-        if loses_keys { Grade::Unsafe } else { Grade::Safe }
+        if loses_keys { Applicability::Unsafe } else { Applicability::Safe }
     }
 
     /// Puts new blocks in front of `block`.
@@ -105,7 +106,7 @@ impl Conversation<'_> {
     }
 
     /// Moves a result to where the calls of an assistant turn are answered.
-    pub fn move_result(&self, result: Located, assistant_turn: usize) -> (Grade, Vec<Op>) {
+    pub fn move_result(&self, result: Located, assistant_turn: usize) -> (Applicability, Vec<Op>) {
         // Taking away a whole message joins its neighbours, or ends the request on another turn.
         let is_alone = self.entry_of(result).message.blocks.len() == 1;
         let ops = match (self.line_of(self.entry_of(result)), self.end_of_exchange(assistant_turn)) {
@@ -114,7 +115,14 @@ impl Conversation<'_> {
                 .concat(),
         };
         let is_early = result.entry < self.turns[assistant_turn].entries.start;
-        (if is_alone || is_early && result.has_reusable_id() { Grade::Unsafe } else { Grade::Safe }, ops)
+        (
+            if is_alone || is_early && result.has_reusable_id() {
+                Applicability::Unsafe
+            } else {
+                Applicability::Safe
+            },
+            ops,
+        )
     }
 
     /// Keeps what a result says as ordinary content, behind the results that stay. `None` if text cannot hold it.
