@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 use turnlint::lsp::buffer::difference;
-use turnlint::rules::{self, Rule};
+use turnlint::analysis::{Rule, catalogue};
 
 const LONGEST_SEED: usize = 4 << 10;
 
@@ -34,7 +34,7 @@ fn seeds(rule: &Rule) -> [(&'static str, String); 6] {
 
 fn main() -> std::io::Result<()> {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
-    for rule in rules::all() {
+    for rule in catalogue::all() {
         for (target, seed) in seeds(rule).into_iter().filter(|(_, seed)| seed.len() <= LONGEST_SEED) {
             fs::create_dir_all(corpus.join(target))?;
             fs::write(corpus.join(target).join(rule.code), seed)?;

@@ -3,12 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use turnlint::document::Document;
-use turnlint::rules::Finding;
-use turnlint::analysis::lint::lint;
-use turnlint::model::options::Options;
+use turnlint::analysis::{Finding, Options, Analysis};
 use turnlint::settings::Settings;
-use turnlint::base::text::Text;
 
 /// An input is a file name on its first line, and then the file.
 pub fn file(input: &str) -> (Options, &str) {
@@ -17,13 +13,13 @@ pub fn file(input: &str) -> (Options, &str) {
 }
 
 /// Lints the text, and asserts that every finding lies on whole characters of it.
-pub fn check(text: &str, options: Options) -> (Document, Vec<Finding>) {
-    let document = Document::read(text, Arc::new(options));
-    let findings = lint(&document, Text::Str(text)).into_findings().unwrap_or_default();
+pub fn check(text: &str, options: Options) -> (Analysis<'_>, Vec<Finding>) {
+    let mut analysis = Analysis::new(text, Arc::new(options));
+    let findings = analysis.lint().into_findings().unwrap_or_default();
     for finding in &findings {
         for span in finding.spans() {
             assert!(text.get(span.range()).is_some(), "{} is at {span:?}", finding.rule.code);
         }
     }
-    (document, findings)
+    (analysis, findings)
 }

@@ -2,10 +2,8 @@
 #![no_main]
 
 use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
-use turnlint::rules::Finding;
-use turnlint::analysis::lint::lint;
+use turnlint::analysis::{Finding, Span, Analysis};
 use turnlint::lsp::buffer::{Buffer, Encoding};
-use turnlint::base::text::Span;
 
 /// The input spells an edit as `«old¦new»`, so that mutations keep edits and text in step.
 const MARKS: [char; 3] = ['«', '¦', '»'];
@@ -19,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let pieces: Vec<_> = script.split(MARKS).collect();
     let original: String = pieces.chunks(3).flat_map(|chunk| chunk.iter().take(2).copied()).collect();
     let mut buffer = Buffer::open(&original, 0, "json".into(), Encoding::Utf16, options.clone());
-    buffer.lint(options.clone(), lint);
+    buffer.lint(options.clone(), Analysis::lint);
     let mut at = 0;
     for chunk in pieces.chunks_exact(3) {
         let (start, old, new) = (at + chunk[0].len(), chunk[1], chunk[2]);
@@ -35,12 +33,13 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             text: new.into(),
         });
         if new.len().is_multiple_of(2) {
-            buffer.lint(options.clone(), lint);
+            buffer.lint(options.clone(), Analysis::lint);
         }
         at = start + new.len();
     }
-    buffer.lint(options.clone(), lint);
-    let (fresh, findings) = turnlint_fuzz::check(&buffer.text().whole(), options);
+    buffer.lint(options.clone(), Analysis::lint);
+    let text = buffer.text().whole();
+    let (fresh, findings) = turnlint_fuzz::check(&text, options);
     if !fresh.is_broken() {
         assert_eq!(facts(&buffer.findings), facts(&findings));
     }

@@ -1,7 +1,7 @@
 //! Findings in a recording are carried to real places in it, and bring no fixes.
 #![no_main]
 
-use turnlint::model::options::{Options, Syntax};
+use turnlint::analysis::{Options, Syntax};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (options, text) = turnlint_fuzz::file(input);

@@ -2,15 +2,27 @@
 //!
 //! This library exists for the `turnlint` binary, its tests and its fuzz targets, and is not a stable interface.
 
+// A module may import only those above it. The blank lines keep rustfmt from sorting them.
+mod base;
+
+mod syntax;
+
+mod knowledge;
+
+mod model;
+
+mod document;
+
+mod conversation;
+
+mod rules;
+
 pub mod analysis;
-pub mod base;
-pub mod cli;
-pub mod conversation;
-pub mod disk;
-pub mod document;
-pub mod knowledge;
-pub mod lsp;
-pub mod model;
-pub mod rules;
+
+mod disk;
+
 pub mod settings;
-pub mod syntax;
+
+pub mod lsp;
+
+pub mod cli;

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use crate::base::display::{alternatives, quote};
 use crate::base::{Severity, secrets};
 use crate::disk;
+pub use crate::knowledge::clients::may_keep_config_in;
 use crate::knowledge::clients::{self, Client, Dialect, FileBehaviour};
 use crate::model::options::{ApiVersion, Options, Organization, Syntax};
 use crate::rules::{self, Rule};

@@ -1,6 +1,6 @@
 //! The manual is true: every rule's examples run through the binary, and the pages are current.
 
-use turnlint::rules;
+use turnlint::analysis::catalogue;
 
 use crate::support::harness::{Linted, options};
 use crate::support::project::Project;
@@ -9,7 +9,7 @@ use crate::support::repository;
 #[test]
 fn each_bad_example_shows_its_rule_alone_and_each_good_one_is_clean() {
     let mut wrong = Vec::new();
-    for rule in rules::all() {
+    for rule in catalogue::all() {
         let (example, project) = (&rule.example, Project::with("turnlint.toml", rule.example.settings));
         project.write(example.file, example.bad_in_full());
         let bad = project.check(&[example.file]);
@@ -64,7 +64,7 @@ fn every_file_in_the_readme_example_has_a_finding() {
 fn rule_lists_and_explains() {
     let project = Project::new();
     let list = project.run(&["rule"]).stdout;
-    assert!(rules::all().all(|rule| list.matches(&format!("  {} ", rule.code)).count() == 1));
+    assert!(catalogue::all().all(|rule| list.matches(&format!("  {} ", rule.code)).count() == 1));
     assert!(project.run(&["rule", "wildcard-domain"]).stdout.contains("*.example.org"));
     let unknown = project.run(&["rule", "wildcard-domains"]);
     assert!(unknown.status == 2 && unknown.stderr.contains("`wildcard-domain`"));

@@ -1,7 +1,7 @@
 //! Fixes keep every byte that they are not about.
 
 use serde_json::json;
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
 use crate::support::harness::{check, check_text};

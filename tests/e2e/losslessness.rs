@@ -6,9 +6,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use turnlint::analysis::fix::Fixer;
-use turnlint::base::text::Text;
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::{Applicability, apply};
 
 use crate::properties::seeds;
 use crate::support::build::*;
@@ -114,13 +112,13 @@ fn damaged(rng: &mut Rng) -> Vec<Value> {
 
 /// The text after each bulk fix, and after each single fix that a bulk fix may apply.
 fn outcomes(linted: &Linted) -> Vec<Linted> {
-    let fixer = Fixer::new(&linted.document, Text::Str(&linted.text)).unwrap();
+    let fixer = linted.analysis.fixer().unwrap();
     let fixes = linted.findings.iter().flat_map(|finding| fixer.fixes_of(finding));
     let offers = fixes
         .filter(|fix| fix.applicability != Applicability::Choice)
         .filter_map(|fix| fixer.offer(fix).ok());
-    let single = offers.map(|offer| turnlint::syntax::edit::apply(&linted.text, &offer.splices));
-    let single = single.filter_map(|text| Linted::if_ours(&text, linted.document.options().clone()));
+    let single = offers.map(|offer| apply(&linted.text, &offer.splices));
+    let single = single.filter_map(|text| Linted::if_ours(&text, linted.analysis.options().clone()));
     single
         .chain(
             [Applicability::Safe, Applicability::Unsafe].map(|grade| linted.fixed_despite_refusals(grade).0),

@@ -1,6 +1,5 @@
 use serde_json::{Value, json};
-use turnlint::knowledge::clients::{CLIENTS, Dialect};
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
@@ -19,7 +18,7 @@ const DESKTOP: &str = "claude_desktop_config.json";
 const UNKNOWN: &str = "fixtures/servers.json";
 
 fn servers_key(file: &str) -> &'static str {
-    Dialect::of_path(file, None).map_or("mcpServers", |dialect| dialect.file.servers[0][0])
+    options(file, "").dialect.map_or("mcpServers", |dialect| dialect.file.servers[0][0])
 }
 
 #[track_caller]
@@ -50,20 +49,12 @@ fn dialects_are_found_from_the_paths_of_every_system() {
         ("/work/mcp.json", None),
     ];
     for (path, client) in paths {
-        assert_eq!(Dialect::of_path(path, None).map(|dialect| dialect.client.id), client, "{path}");
+        assert_eq!(options(path, "").dialect.map(|dialect| dialect.client.id), client, "{path}");
     }
     let mut editor = Editor::start();
     let config = json!({"mcpServers": {"s": local(json!({"timeout": 60000}))}});
     let buffer = editor.open("file:///c%3A/Users/me/app/.roo/mcp.json", &pretty(&config));
     assert_eq!(editor.codes(&buffer), ["timeout-too-long"]);
-}
-
-#[test]
-fn the_docs_name_every_client() {
-    let page = std::fs::read_to_string(crate::support::repository().join("docs/mcp-clients.md")).unwrap();
-    for client in &CLIENTS {
-        assert!(page.contains(&format!("| {} | `{}` |", client.name, client.id)), "{}", client.id);
-    }
 }
 
 #[test]

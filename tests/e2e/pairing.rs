@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
 use crate::support::harness::{Linted, check, check_text, options};

@@ -2,9 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use turnlint::analysis::printer::Printer;
-use turnlint::base::text::Span;
-use turnlint::document::Document;
+use turnlint::analysis::{Analysis, Excerpt, Span};
 
 use crate::properties::seeds;
 use crate::support::build::*;
@@ -141,7 +139,7 @@ fn broken(rng: &mut Rng, file: &str, text: &str) -> String {
             _ => [before, ["\"", "}", "]", "\\", ","][rng.usize(..5)], after].concat(),
         };
         // A slip in a recording or a stream may break no more than a body or an event within it.
-        if !file.contains(".json") || Document::read(&slipped, options(file, "")).is_broken() {
+        if !file.contains(".json") || Analysis::new(&slipped, options(file, "")).is_broken() {
             return slipped;
         }
     }
@@ -186,11 +184,9 @@ fn no_marker_is_in_the_excerpt_of_any_place_that_a_rule_could_mark() {
     for (file, whole) in files() {
         let slips = seeds(12).map(|seed| broken(&mut Rng::with_seed(seed), file, &whole));
         for text in [whole.clone()].into_iter().chain(slips) {
-            let document = Document::read(&text, options(file, ""));
-            let offsets: Vec<_> = text.char_indices().step_by(7).map(|(at, _)| at as u32).collect();
-            let mut printer = Printer::for_excerpts(&document, &text, offsets.clone());
-            for offset in offsets {
-                let excerpt = printer.excerpt(Span::new(offset, text.len() as u32)).text;
+            let spans: Vec<_> =
+                text.char_indices().step_by(7).map(|(at, _)| Span::from(at..text.len())).collect();
+            for Excerpt { text: excerpt, .. } in Analysis::new(&text, options(file, "")).excerpts(&spans) {
                 assert!(!leaks(&excerpt, KEY) && !leaks(&excerpt, SAID), "{file}: {excerpt}\n{text}");
             }
         }

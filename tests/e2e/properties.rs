@@ -4,12 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use turnlint::analysis::lint::lint;
-use turnlint::base::text::{Span, Text};
-use turnlint::document::Document;
-use turnlint::rules::Finding;
-use turnlint::syntax::fix::Applicability;
-use turnlint::syntax::json::Tree;
+use turnlint::analysis::{Analysis, Applicability, Finding, Span};
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
@@ -198,27 +193,26 @@ pub fn edits(rng: &mut Rng, original: &str) -> Vec<(Range<usize>, String)> {
 /// Edits a document step by step, and compares it with a fresh read wherever the two must agree.
 pub fn check_edits(rng: &mut Rng, file: &str, original: &str) {
     let options = options(file, "");
-    let Linted { mut text, mut document, .. } = Linted::new(original, options.clone());
+    let Linted { mut text, mut analysis, .. } = Linted::new(original, options.clone());
     for (range, new) in (0..8).flat_map(|_| edits(rng, original)).collect::<Vec<_>>() {
         text.replace_range(range.clone(), &new);
-        document.edit(Span::from(range), new.len() as u32);
+        analysis.edit(Span::from(range), &new);
         if rng.u8(..4) == 0 {
             continue;
         }
-        document.refresh(Text::Str(&text));
-        let found = lint(&document, Text::Str(&text)).into_findings();
-        let fresh = Document::read(&text, options.clone());
-        if Tree::parse(text.as_str()).error.is_none() && !fresh.is_lines() || text == original {
+        let found = analysis.lint().into_findings();
+        let mut fresh = Analysis::new(&text, options.clone());
+        if !fresh.is_broken() && !fresh.is_lines() || text == original {
             let brief = |findings: &[Finding]| {
                 findings.iter().map(|finding| (finding.span, finding.message())).collect::<Vec<_>>()
             };
             assert_eq!(
                 found.as_deref().map(brief),
-                lint(&fresh, Text::Str(&text)).into_findings().as_deref().map(brief),
+                fresh.lint().into_findings().as_deref().map(brief),
                 "{text}"
             );
-        } else if fresh.is_broken() && !document.is_lines() {
-            assert!(document.is_broken(), "{text}");
+        } else if fresh.is_broken() && !analysis.is_lines() {
+            assert!(analysis.is_broken(), "{text}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What people read, word for word. `INSTA_UPDATE=always cargo test` rewrites the snapshots: read the diff.
 
 use similar::TextDiff;
-use turnlint::rules::{self, Rule};
+use turnlint::analysis::{Rule, catalogue};
 
 use crate::support::harness::{Linted, options};
 use crate::support::project::Project;
@@ -37,11 +37,11 @@ fn report_and_fixes(rule: &Rule) -> String {
 
 #[test]
 fn each_rule() {
-    for rule in rules::all() {
+    for rule in catalogue::all() {
         assert_snapshot("rules", rule.code, &report_and_fixes(rule));
     }
     let snapshots = repository().join("tests/e2e/snapshots/rules").read_dir().unwrap();
-    assert_eq!(snapshots.count(), rules::all().count(), "a snapshot has no rule");
+    assert_eq!(snapshots.count(), catalogue::all().count(), "a snapshot has no rule");
 }
 
 #[test]

@@ -1,9 +1,6 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
-use turnlint::base::text::Text;
-use turnlint::conversation::transcript::{Harm, History};
-use turnlint::conversation::{self, Origin};
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::Applicability;
 
 use crate::properties::{check_edits, seeds};
 use crate::support::build::*;
@@ -18,16 +15,9 @@ fn check(session: &Session, expected: &[&str]) -> Linted {
     check_text("s.jsonl", &session.text(), expected)
 }
 
-/// The source of each block that is loaded on resume.
+/// The source of each message that is loaded on resume.
 pub fn resumed(linted: &Linted) -> String {
-    let mut blocks = String::new();
-    conversation::for_each(&linted.document, Text::Str(&linted.text), |conversation| {
-        if conversation.origin == Origin::Resumed {
-            let all = (0..conversation.turns.len()).flat_map(|turn| conversation.blocks(turn));
-            blocks.extend(all.map(|block| &linted.text[block.span().range()]));
-        }
-    });
-    blocks
+    linted.analysis.outline().unwrap()[0].iter().map(|message| &linted.text[message.span.range()]).collect()
 }
 
 /// Repairs it, and checks that nothing is left to report and that all prompts and output are loaded.
@@ -186,8 +176,7 @@ fn switching_branches_is_offered_only_in_the_editor() {
     editor.apply(&mut buffer, &action["edit"]);
     let switched = check_text("s.jsonl", &buffer.text, &[]);
     assert!(resumed(&switched).contains("Four."));
-    let history = History::of(&linted.document, Text::Str(&linted.text));
-    assert_eq!(history.harm(&switched.document, Text::Str(&switched.text)), Some(Harm::Unloads));
+    assert!(resumed(&linted).contains("Three.") && !resumed(&switched).contains("Three."));
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! What becomes of fixes that fail their trial, or get in each other's way.
 
 use serde_json::json;
-use turnlint::base::text::Text;
-use turnlint::conversation::transcript::{Harm, History};
-use turnlint::syntax::fix::Applicability;
+use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
@@ -108,14 +106,9 @@ fn a_repair_may_not_bring_back_what_was_rewound_or_compacted() {
     let mut compacted = healthy();
     compacted.records.pop();
     compacted.under("lost").user("last", json!("Summary.")).line("last")["isCompactSummary"] = json!(true);
-    for mut session in [rewound, compacted] {
+    for session in [rewound, compacted] {
         let damaged = Linted::new(&session.text(), options("s.jsonl", ""));
         assert!(!damaged.fixed(Applicability::Unsafe).text.contains(r#""parentUuid":"t3""#));
-
-        session.line("last")["parentUuid"] = json!("t3");
-        let linked = Linted::new(&session.text(), options("s.jsonl", ""));
-        let history = History::of(&damaged.document, Text::Str(&damaged.text));
-        assert_eq!(history.harm(&linked.document, Text::Str(&linked.text)), Some(Harm::Revives));
     }
 }
 

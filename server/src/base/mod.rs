@@ -4,6 +4,7 @@ pub mod display;
 pub mod position;
 pub mod secrets;
 mod severity;
+pub mod surrogates;
 pub mod text;
 
 pub use severity::Severity;

@@ -131,6 +131,14 @@ impl<'a> Text<'a> {
         self.slice(self.span())
     }
 
+    /// A rope is shared, not copied.
+    pub fn to_rope(self) -> Rope {
+        match self {
+            Text::Str(text) => Rope::from_str(text),
+            Text::Rope(rope) => rope.clone(),
+        }
+    }
+
     /// Like `slice`, for a window whose edges may fall inside a character or past the end.
     pub fn window(self, start: u32, end: u32) -> Cow<'a, str> {
         let floor = |offset: u32| match self {
@@ -139,4 +147,10 @@ impl<'a> Text<'a> {
         };
         self.slice(Span::from(floor(start)..floor(end)))
     }
+}
+
+pub fn replace(rope: &mut Rope, old: Span, new: &str) {
+    let start = rope.byte_to_char(old.start as usize);
+    rope.remove(start..rope.byte_to_char(old.end as usize));
+    rope.insert(start, new);
 }

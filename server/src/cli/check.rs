@@ -13,20 +13,13 @@ use super::file::Source;
 use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
 use super::{Status, complain, print, progress, tell};
-use crate::analysis::fix::{Fixed, Refused, fix_all};
-use crate::analysis::lint::{self, lint};
-use crate::analysis::printer::unified_diff;
+use crate::analysis::catalogue::{self, NOT_CHECKED, leaves_unread};
+use crate::analysis::{self, Analysis, Applicability, Finding, Fixed, Options, Refused};
 use crate::base::Severity;
 use crate::base::display::inert;
 use crate::base::position::{Position, positions};
-use crate::base::text::Text;
 use crate::disk::{self, Decoded, Original, backup_note};
-use crate::document::{Document, Format};
-use crate::model::options::Options;
-use crate::rules::syntax::{NOT_CHECKED, leaves_unread};
-use crate::rules::{self, Finding};
 use crate::settings::Cache;
-use crate::syntax::fix::Applicability;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -142,7 +135,7 @@ impl Arguments {
 impl<'a> Run<'a> {
     fn new(arguments: &'a Arguments) -> Result<Run<'a>> {
         for code in arguments.select.iter().chain(&arguments.ignore) {
-            rules::find(code).map_err(|error| anyhow!(error))?;
+            catalogue::find(code).map_err(|error| anyhow!(error))?;
         }
         let reads_stdin = arguments.reads_stdin();
         ensure!(!reads_stdin || arguments.paths.len() == 1, "`-` cannot be combined with other paths");
@@ -193,7 +186,7 @@ impl<'a> Run<'a> {
         let settings = self.settings.for_folder(input.folder()).map_err(|error| anyhow!(error))?;
         let mut options = settings.options_for(Some(&input.absolute));
         options.failed_calls.clone_from(failed_call);
-        for rule in rules::all().filter(|_| !select.is_empty() || !ignore.is_empty()) {
+        for rule in catalogue::all().filter(|_| !select.is_empty() || !ignore.is_empty()) {
             let is_among = |codes: &[String]| codes.iter().any(|code| code == rule.code);
             if is_among(ignore) || !select.is_empty() && !is_among(select) && !leaves_unread(rule) {
                 options.levels.insert(rule.code, None);
@@ -221,41 +214,32 @@ impl<'a> Run<'a> {
         if self.arguments.force_exclude && input.is_excluded(&self.settings) {
             return Ok(self.skipped(input, walk::EXCLUDED, outcome));
         }
-        let document = Document::read(
-            &text,
-            Arc::new(Options { first_invalid_byte: first_invalid, ..self.options_for(input)? }),
-        );
+        let options = Options { first_invalid_byte: first_invalid, ..self.options_for(input)? };
+        let mut analysis = Analysis::new(&text, Arc::new(options));
+        let detail = self.arguments.output_format.detail();
         let name = input.shown.to_string_lossy();
-        let findings = match lint(&document, Text::Str(&text)) {
+        let findings = match analysis.lint() {
             linted
-                if source.is_too_large && (!matches!(linted, lint::Outcome::NotOurs) || !input.is_found) =>
+                if source.is_too_large
+                    && (!matches!(linted, analysis::Outcome::NotOurs) || !input.is_found) =>
             {
-                vec![rules::syntax::too_large()]
+                vec![catalogue::too_large()]
             }
-            lint::Outcome::Checked(findings) => findings,
-            lint::Outcome::Unreadable(findings) => {
-                outcome.diagnostics = diagnostic::describe(
-                    &name,
-                    &document,
-                    &text,
-                    &findings,
-                    self.arguments.output_format.detail(),
-                );
+            analysis::Outcome::Checked(findings) => findings,
+            analysis::Outcome::Unreadable(findings) => {
+                outcome.diagnostics = diagnostic::describe(&name, &analysis, &findings, detail);
                 outcome.failure = Some(format!("{name} was not checked in full: see `{}`", NOT_CHECKED.code));
                 return Ok(outcome);
             }
-            lint::Outcome::NotOurs => return Ok(self.skipped(input, why_not_ours(&document), outcome)),
+            analysis::Outcome::NotOurs => return Ok(self.skipped(input, why_not_ours(&analysis), outcome)),
         };
         outcome.is_checked = true;
         let fixed = self
-            .fix(input, (&source, &text), &document, &findings, &mut outcome)
+            .fix(input, (&source, &text), &analysis, &findings, &mut outcome)
             .with_context(|| format!("{name} was not fixed"));
-        let detail = self.arguments.output_format.detail();
         outcome.diagnostics = match &fixed {
-            Ok(Some(fixed)) => {
-                diagnostic::describe(&name, fixed.document(), &fixed.text().whole(), &fixed.findings, detail)
-            }
-            _ => diagnostic::describe(&name, &document, &text, &findings, detail),
+            Ok(Some(fixed)) => diagnostic::describe(&name, &fixed.analysis, &fixed.findings, detail),
+            _ => diagnostic::describe(&name, &analysis, &findings, detail),
         };
         if !is_exact {
             outcome.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.fixes.clear());
@@ -263,7 +247,7 @@ impl<'a> Run<'a> {
         outcome.failure = fixed.err().map(|error| format!("{error:#}"));
         if is_only {
             // The process is about to end, and freeing a large document piece by piece takes a while.
-            std::mem::forget(document);
+            std::mem::forget(analysis);
         }
         Ok(outcome)
     }
@@ -281,7 +265,7 @@ impl<'a> Run<'a> {
         &self,
         input: &Input,
         (source, text): (&Source, &'t Cow<str>),
-        document: &'t Document,
+        analysis: &'t Analysis,
         findings: &[Finding],
         outcome: &mut Outcome,
     ) -> Result<Option<Fixed<'t>>> {
@@ -292,10 +276,10 @@ impl<'a> Run<'a> {
         {
             return Ok(None);
         }
-        let Some(fixed) = fix_all(document, Text::Str(text), most) else { return Ok(None) };
-        let new_text = fixed.text().whole();
+        let Some(fixed) = analysis.fix_all(most) else { return Ok(None) };
+        let new_text = fixed.analysis.text().whole();
         outcome.notes = refusal_notes(&input.shown.to_string_lossy(), &new_text, &fixed.refused);
-        if !fixed.is_changed() {
+        if fixed.splices.is_empty() {
             return Ok(Some(fixed));
         }
         ensure!(
@@ -303,17 +287,16 @@ impl<'a> Run<'a> {
             "it is not UTF-8, and rewriting it would change other bytes"
         );
         if diff {
-            let name = input.shown.to_string_lossy();
-            outcome.output = unified_diff(&name, (document, text), (fixed.document(), &new_text));
+            outcome.output = analysis.diff_to(&fixed.analysis, &input.shown.to_string_lossy());
             return Ok(None);
         }
         if let Some(metadata) = &source.metadata {
             let original = Original { path: &input.shown, bytes: text.as_bytes(), metadata };
-            if document.is_lines() {
+            if analysis.is_lines() {
                 disk::refuse_if_being_written(original.path)?;
             }
             // Transcripts are not under version control.
-            if document.format() == Some(Format::Transcript) {
+            if analysis.is_transcript() {
                 outcome.backup = Some(disk::rewrite_with_backup(original, new_text.as_bytes())?);
             } else {
                 disk::rewrite(original, new_text.as_bytes())?;
@@ -326,8 +309,8 @@ impl<'a> Run<'a> {
     }
 }
 
-fn why_not_ours(document: &Document) -> &'static str {
-    if document.is_broken() {
+fn why_not_ours(analysis: &Analysis) -> &'static str {
+    if analysis.is_broken() {
         "it is not JSON, and nothing in it shows a request, transcript or MCP config"
     } else {
         "it is no request, transcript, recording or MCP config"

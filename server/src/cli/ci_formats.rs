@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::diagnostic::Diagnostic;
 use super::report::Report;
+use crate::analysis::catalogue;
 use crate::base::Severity;
 use crate::base::display::inert;
 use crate::base::position::Position;
-use crate::rules;
 
 pub fn github(diagnostic: &Diagnostic) -> String {
     let Diagnostic { code, start, end, .. } = diagnostic;
@@ -30,8 +30,9 @@ pub fn github(diagnostic: &Diagnostic) -> String {
 }
 
 pub fn sarif(report: &Report) -> Value {
-    let used: Vec<_> =
-        rules::all().filter(|rule| report.diagnostics.iter().any(|found| found.code == rule.code)).collect();
+    let used: Vec<_> = catalogue::all()
+        .filter(|rule| report.diagnostics.iter().any(|found| found.code == rule.code))
+        .collect();
     let rules = used.iter().map(|rule| {
         json!({
             "id": rule.code,

@@ -2,12 +2,9 @@
 
 use serde::Serialize;
 
-use crate::analysis::printer::{Excerpt, Printer};
+use crate::analysis::{Analysis, Applicability, Excerpt, Finding};
 use crate::base::Severity;
 use crate::base::position::{Position, positions};
-use crate::document::Document;
-use crate::rules::Finding;
-use crate::syntax::fix::Applicability;
 
 #[derive(Serialize)]
 pub struct Diagnostic {
@@ -47,26 +44,26 @@ pub enum Detail {
     Excerpt,
 }
 
-pub fn describe(
-    file: &str,
-    document: &Document,
-    text: &str,
-    findings: &[Finding],
-    detail: Detail,
-) -> Vec<Diagnostic> {
+pub fn describe(file: &str, analysis: &Analysis, findings: &[Finding], detail: Detail) -> Vec<Diagnostic> {
     if findings.is_empty() {
         return Vec::new();
     }
     let spans = findings.iter().flat_map(Finding::spans);
-    let positions = positions(text, spans.flat_map(|span| [span.start, span.end]).collect());
-    let subjects = findings.iter().map(|finding| finding.span.start).collect();
-    let mut printer = Printer::for_excerpts(document, text, subjects);
+    let text = analysis.text().whole();
+    let positions = positions(&text, spans.flat_map(|span| [span.start, span.end]).collect());
+    let marked: Vec<_> = findings.iter().map(|finding| finding.span).collect();
+    let (pointers, excerpts) = match detail {
+        Detail::Pointer => (analysis.pointers(&marked), Vec::new()),
+        Detail::Excerpt if !text.is_empty() => (Vec::new(), analysis.excerpts(&marked)),
+        Detail::Excerpt | Detail::None => Default::default(),
+    };
+    let (mut pointers, mut excerpts) = (pointers.into_iter(), excerpts.into_iter());
     let describe = |finding: &Finding| Diagnostic {
         file: file.to_owned(),
         code: finding.rule.code,
         severity: finding.severity,
         message: finding.message(),
-        pointer: if detail == Detail::Pointer { printer.pointer(finding.span.start) } else { String::new() },
+        pointer: pointers.next().unwrap_or_default(),
         start: positions[&finding.span.start],
         end: positions[&finding.span.end],
         related: (finding.related.iter())
@@ -83,7 +80,7 @@ pub fn describe(
                 applicability: fix.applicability,
             })
             .collect(),
-        excerpt: (detail == Detail::Excerpt && !text.is_empty()).then(|| printer.excerpt(finding.span)),
+        excerpt: excerpts.next(),
     };
     findings.iter().map(describe).collect()
 }

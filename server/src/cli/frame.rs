@@ -3,9 +3,9 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::diagnostic::Diagnostic;
+use crate::analysis::Applicability;
 use crate::base::Severity;
 use crate::base::display::inert;
-use crate::syntax::fix::Applicability;
 
 pub fn render(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {

@@ -1,11 +1,12 @@
 //! The rules' manual, for the terminal and for `docs/rules`.
 
-use crate::rules::{self, GROUPS, Rule};
+use crate::analysis::Rule;
+use crate::analysis::catalogue::{self, GROUPS};
 
 const GENERATED: &str = "<!-- Generated from server/src/rules. To update: UPDATE_DOCS=1 cargo test -->";
 
 pub fn list() -> String {
-    let width = rules::all().map(|rule| rule.code.len()).max().unwrap_or_default();
+    let width = catalogue::all().map(|rule| rule.code.len()).max().unwrap_or_default();
     let row =
         |rule: &Rule| format!("  {:width$}  {:7}  {}\n", rule.code, rule.severity.name(), rule.summary());
     let groups =

@@ -19,8 +19,9 @@ use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 pub use manual::pages;
 
+use crate::analysis::catalogue;
 use crate::base::display;
-use crate::{lsp, rules};
+use crate::lsp;
 
 /// Lints the JSON around Claude tool use: API requests, saved transcripts and MCP configs.
 #[derive(Parser)]
@@ -101,7 +102,7 @@ pub fn run() -> ExitCode {
 
 fn rule(code: Option<&str>) -> Result<Status> {
     print(&match code {
-        Some(code) => manual::page(rules::find(code).map_err(|error| anyhow!(error))?, "#"),
+        Some(code) => manual::page(catalogue::find(code).map_err(|error| anyhow!(error))?, "#"),
         None => manual::list(),
     })?;
     Ok(Status::Clean)

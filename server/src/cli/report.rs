@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use super::diagnostic::{Detail, Diagnostic};
 use super::{ci_formats, frame};
+use crate::analysis::Applicability;
 use crate::base::Severity;
 use crate::base::display::{count, inert};
 use crate::base::position::Position;
 use crate::disk::backup_note;
-use crate::syntax::fix::Applicability;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum OutputFormat {

@@ -7,9 +7,8 @@ use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
 use super::report::Report;
+use crate::analysis::Syntax;
 use crate::base::display::inert;
-use crate::knowledge::clients;
-use crate::model::options::Syntax;
 use crate::settings::{self, Cache};
 
 pub struct Input {
@@ -140,7 +139,7 @@ impl Visitor<'_> {
     /// People keep their configs out of Git because of the keys in them, and the client loads them all the same.
     fn is_read_by_a_client(&self, input: &Input, is_folder: bool) -> bool {
         if is_folder {
-            return clients::may_keep_config_in(&input.absolute);
+            return settings::may_keep_config_in(&input.absolute);
         }
         let settings = self.settings.for_folder(input.folder());
         settings.is_ok_and(|settings| settings.options_for(Some(&input.absolute)).dialect.is_some())

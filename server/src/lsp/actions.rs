@@ -11,11 +11,8 @@ use tower_lsp::lsp_types::{
 use super::buffer::Buffer;
 use super::capabilities::Abilities;
 use super::diagnostics;
-use crate::analysis::fix::{self, Fixed, Fixer};
+use crate::analysis::{Analysis, Applicability, Finding, Splice};
 use crate::base::text::Span;
-use crate::rules::Finding;
-use crate::syntax::edit::Splice;
-use crate::syntax::fix::Applicability;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
 
@@ -85,7 +82,7 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
     if findings.iter().all(|finding| finding.fixes.is_empty()) {
         return Vec::new();
     }
-    let Some(fixer) = buffer.document().and_then(|document| Fixer::new(document, buffer.text())) else {
+    let Some(fixer) = buffer.analysis().and_then(Analysis::fixer) else {
         return Vec::new();
     };
     let mut offered = FxHashSet::default();
@@ -141,10 +138,9 @@ pub fn fix_all(target: Target) -> Option<CodeAction> {
         .iter()
         .flat_map(|finding| &finding.fixes)
         .find(|fix| fix.applicability == Applicability::Safe)?;
-    let fixed =
-        fix::fix_all(buffer.document()?, buffer.text(), Applicability::Safe).filter(Fixed::is_changed)?;
+    let fixed = buffer.analysis()?.fix_all(Applicability::Safe).filter(|fixed| !fixed.splices.is_empty())?;
     Some(CodeAction {
         kind: Some(FIX_ALL),
-        ..target.repair("Apply all safe turnlint fixes".to_owned(), fixed.splices())
+        ..target.repair("Apply all safe turnlint fixes".to_owned(), fixed.splices)
     })
 }

@@ -16,8 +16,8 @@ use super::diagnostics;
 use super::ignore::ignore_rule;
 use super::locked;
 use super::workspace::{self, Workspace};
-use crate::analysis::explain::explain;
-use crate::{disk, rules};
+use crate::analysis::{catalogue, explain};
+use crate::disk;
 use anyhow::{Context, anyhow};
 use serde_json::{Value, json};
 
@@ -98,7 +98,7 @@ impl Backend {
     }
 
     fn ignore(&self, uri: &Url, code: &str) -> anyhow::Result<()> {
-        let rule = rules::find(code).map_err(|error| anyhow!(error))?;
+        let rule = catalogue::find(code).map_err(|error| anyhow!(error))?;
         let file = workspace::file_path(uri)
             .filter(|_| self.buffers.contains_key(uri))
             .context("this is not an open file")?;
@@ -195,10 +195,8 @@ impl LanguageServer for Backend {
                 Ok(None)
             }
             EXPLAIN => {
-                let without_file = || json!({"message": explain(&argument, None).verdict, "location": null});
-                Ok(self
-                    .answer(&uri, |target| Some(target.explain(&argument)))?
-                    .or_else(|| Some(without_file())))
+                let without_file = || json!({"message": explain(&argument).verdict, "location": null});
+                Ok(self.answer(&uri, |target| target.explain(&argument))?.or_else(|| Some(without_file())))
             }
             _ => Err(Error::method_not_found()),
         }

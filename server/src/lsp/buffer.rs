@@ -7,14 +7,10 @@ use std::sync::Arc;
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
-use crate::analysis::lint::Outcome;
-use crate::base::text::{Span, Text, WORTH_THREADS};
-use crate::document::{Document, Format};
-use crate::model::options::Options;
-use crate::rules::Finding;
-use crate::syntax::edit;
+use crate::analysis::{Analysis, Finding, Options, Outcome};
+use crate::base::text::{self, Span, Text};
 
-pub type Lint = fn(&Document, Text) -> Outcome;
+pub type Lint = fn(&mut Analysis<'static>) -> Outcome;
 
 /// What the client counts columns in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -25,12 +21,13 @@ pub enum Encoding {
 }
 
 pub struct Buffer {
+    /// It shares its text with the analysis, and outlives a panic there.
     rope: Rope,
     encoding: Encoding,
     pub version: i32,
     pub language: String,
     /// `None` after a panic, whose leftovers cannot be trusted.
-    document: Option<Document>,
+    analysis: Option<Analysis<'static>>,
     pub findings: Vec<Finding>,
     /// Whether the client holds diagnostics that must be replaced or cleared.
     pub is_published: bool,
@@ -40,16 +37,14 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn open(text: &str, version: i32, language: String, encoding: Encoding, options: Options) -> Buffer {
-        let read = || catch_unwind(AssertUnwindSafe(|| Document::read(text, Arc::new(options)))).ok();
-        let build = || Rope::from_str(text);
-        let (rope, document) =
-            if text.len() > WORTH_THREADS as usize { rayon::join(build, read) } else { (build(), read()) };
+        let analysis = catch_unwind(AssertUnwindSafe(|| Analysis::editable(text, Arc::new(options)))).ok();
+        let rope = analysis.as_ref().map_or(Text::Str(text), Analysis::text).to_rope();
         Buffer {
             rope,
             encoding,
             version,
             language,
-            document,
+            analysis,
             findings: Vec::new(),
             is_published: false,
             offered: VecDeque::new(),
@@ -60,13 +55,12 @@ impl Buffer {
         Text::Rope(&self.rope)
     }
 
-    /// The document, if it is one of ours.
-    pub fn document(&self) -> Option<&Document> {
-        self.document.as_ref().filter(|document| document.format().is_some())
+    pub fn analysis(&self) -> Option<&Analysis<'static>> {
+        self.analysis.as_ref()
     }
 
     pub fn is_transcript(&self) -> bool {
-        self.document().is_some_and(|document| document.format() == Some(Format::Transcript))
+        self.analysis().is_some_and(Analysis::is_transcript)
     }
 
     /// A client applies a repair first and asks for its backup afterwards, perhaps after it has saved.
@@ -83,7 +77,7 @@ impl Buffer {
     }
 
     pub fn has_options(&self, options: &Options) -> bool {
-        self.document.as_ref().is_none_or(|document| **document.options() == *options)
+        self.analysis().is_none_or(|analysis| **analysis.options() == *options)
     }
 
     pub fn change(&mut self, change: &TextDocumentContentChangeEvent) {
@@ -91,21 +85,24 @@ impl Buffer {
             Some(range) => (self.span(range), change.text.as_str()),
             None => difference(&self.text().whole(), &change.text),
         };
-        edit::replace(&mut self.rope, old, new);
-        if let Some(document) = &mut self.document {
-            document.edit(old, new.len() as u32);
+        match &mut self.analysis {
+            Some(analysis) => {
+                analysis.edit(old, new);
+                self.rope = analysis.text().to_rope();
+            }
+            None => text::replace(&mut self.rope, old, new),
         }
     }
 
     /// Brings the findings up to date, and says whether the document is ours.
     pub fn lint(&mut self, options: Options, lint: Lint) -> bool {
         self.findings.clear();
-        let text = Text::Rope(&self.rope);
-        let mut document = (self.document.take().filter(|document| **document.options() == options))
-            .unwrap_or_else(|| Document::read(&text.whole(), Arc::new(options)));
-        document.refresh(text);
-        let findings = lint(&document, text).into_findings();
-        self.document = Some(document);
+        let mut analysis = match self.analysis.take() {
+            Some(analysis) if **analysis.options() == options => analysis,
+            _ => Analysis::editable(&self.text().whole(), Arc::new(options)),
+        };
+        let findings = lint(&mut analysis).into_findings();
+        self.analysis = Some(analysis);
         findings.map(|findings| self.findings = findings).is_some()
     }
 

@@ -5,9 +5,9 @@ use tower_lsp::lsp_types::{
 };
 
 use super::buffer::Buffer;
+use crate::analysis::Finding;
+use crate::analysis::catalogue::LIMIT_EXCEEDED;
 use crate::base::Severity;
-use crate::rules::Finding;
-use crate::rules::syntax::LIMIT_EXCEEDED;
 
 const MOST_SHOWN: usize = 1000;
 

@@ -5,8 +5,8 @@ use std::io::{BufRead, Read};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
+use crate::base::surrogates;
 use crate::base::text::MAX_FILE_BYTES;
-use crate::syntax::json::surrogates;
 
 const LENGTH_HEADER: &str = "content-length:";
 const LONGEST_HEADER: u64 = 64 << 10;

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, table, value};
 
+use crate::analysis::Rule;
 use crate::disk::{self, Original};
-use crate::rules::Rule;
 use crate::settings;
 
 /// Adds the entry, and keeps the rest of the settings file as it is written.

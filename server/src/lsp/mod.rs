@@ -18,7 +18,7 @@ pub fn run() -> ExitCode {
     // The allocator's huge pages speed up a one-off check, but only swell a process that stays.
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_thp_disable(true).ok();
-    match transport::serve(std::io::stdin(), std::io::stdout(), crate::analysis::lint::lint) {
+    match transport::serve(std::io::stdin(), std::io::stdout(), crate::analysis::Analysis::lint) {
         Ok(transport::Ending::Orderly) => ExitCode::SUCCESS,
         Ok(transport::Ending::Abrupt) => ExitCode::FAILURE,
         Err(error) => {

@@ -4,14 +4,12 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::actions::Target;
-use crate::analysis::explain::{self, Explanation};
-use crate::analysis::ide::links::{self, Links};
-use crate::analysis::ide::{completion, hover, outline};
+use crate::analysis::{Completion, CompletionKind, Explanation, Hint, Links, OutlineItem};
 use crate::base::text::Span;
 
 impl Target<'_> {
     fn links(self, position: Position) -> Option<Links> {
-        Links::at(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position))
+        self.buffer.analysis()?.links(self.buffer.offset(position))
     }
 
     pub fn location(self, span: Span) -> Location {
@@ -48,15 +46,14 @@ impl Target<'_> {
     }
 
     pub fn rename(self, position: Position, new_id: &str) -> Option<Result<WorkspaceEdit, String>> {
-        let splices =
-            links::rename(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position), new_id);
+        let splices = self.buffer.analysis()?.rename(self.buffer.offset(position), new_id)?;
         Some(splices.map(|splices| self.edit(splices)))
     }
 
     pub fn hover(self, position: Position) -> Option<Hover> {
         let buffer = self.buffer;
         let line_of = |offset| buffer.position(offset).line + 1;
-        let found = hover::hover(buffer.document()?, buffer.text(), buffer.offset(position), line_of)?;
+        let found = buffer.analysis()?.hover(buffer.offset(position), &line_of)?;
         Some(Hover {
             contents: HoverContents::Markup(markdown(found.markdown)),
             range: Some(buffer.range(found.span)),
@@ -64,15 +61,14 @@ impl Target<'_> {
     }
 
     pub fn completion(self, position: Position) -> Option<CompletionResponse> {
-        let found =
-            completion::complete(self.buffer.document()?, self.buffer.text(), self.buffer.offset(position))?;
+        let found = self.buffer.analysis()?.complete(self.buffer.offset(position))?;
         let range = self.buffer.range(found.span);
-        let convert = |(rank, item): (usize, completion::Completion)| CompletionItem {
+        let convert = |(rank, item): (usize, Completion)| CompletionItem {
             label: item.label,
             kind: Some(match item.kind {
-                completion::Kind::Field => CompletionItemKind::PROPERTY,
-                completion::Kind::Value => CompletionItemKind::VALUE,
-                completion::Kind::Variable => CompletionItemKind::VARIABLE,
+                CompletionKind::Field => CompletionItemKind::PROPERTY,
+                CompletionKind::Value => CompletionItemKind::VALUE,
+                CompletionKind::Variable => CompletionItemKind::VARIABLE,
             }),
             documentation: (!item.doc.is_empty()).then(|| Documentation::MarkupContent(markdown(item.doc))),
             sort_text: Some(format!("{rank:05}")),
@@ -84,28 +80,25 @@ impl Target<'_> {
     }
 
     /// `{"message": …, "location": …}`. The message is plain text.
-    pub fn explain(self, error: &str) -> Value {
+    pub fn explain(self, error: &str) -> Option<Value> {
         let buffer = self.buffer;
-        let file = buffer.document().map(|document| explain::File {
-            document,
-            text: buffer.text(),
-            findings: &buffer.findings,
-        });
-        let Explanation { verdict, places, .. } = explain::explain(error, file);
+        let Explanation { verdict, places, .. } = buffer.analysis()?.explain(error, &buffer.findings);
         let notes = places
             .iter()
             .map(|place| format!("\nLine {}: {}", buffer.position(place.span.start).line + 1, place.note));
-        json!({"message": verdict + &notes.collect::<String>(), "location": places.first().map(|place| self.location(place.span))})
+        Some(
+            json!({"message": verdict + &notes.collect::<String>(), "location": places.first().map(|place| self.location(place.span))}),
+        )
     }
 
     pub fn symbols(self) -> Option<DocumentSymbolResponse> {
-        let mut conversations = outline::outline(self.buffer.document()?, self.buffer.text());
+        let mut conversations = self.buffer.analysis()?.outline()?;
         conversations.retain(|items| !items.is_empty());
         let is_one = conversations.len() == 1;
         let mut symbols = Vec::new();
         for (index, items) in conversations.into_iter().enumerate() {
             let extent = items.iter().map(|item| item.span).reduce(Span::join)?;
-            let heading = outline::Item {
+            let heading = OutlineItem {
                 label: format!("conversation {}", index + 1),
                 span: extent,
                 focus: items[0].focus,
@@ -121,7 +114,7 @@ impl Target<'_> {
     }
 
     #[expect(deprecated, reason = "the struct cannot be built without its `deprecated` field")]
-    fn symbol(self, item: outline::Item, children: Option<Vec<DocumentSymbol>>) -> DocumentSymbol {
+    fn symbol(self, item: OutlineItem, children: Option<Vec<DocumentSymbol>>) -> DocumentSymbol {
         DocumentSymbol {
             name: item.label,
             detail: None,
@@ -135,8 +128,8 @@ impl Target<'_> {
     }
 
     pub fn inlay_hints(self, range: Range) -> Option<Vec<InlayHint>> {
-        let hints = outline::hints(self.buffer.document()?, self.buffer.text(), self.buffer.span(range));
-        let convert = |hint: outline::Hint| InlayHint {
+        let hints = self.buffer.analysis()?.hints(self.buffer.span(range))?;
+        let convert = |hint: Hint| InlayHint {
             position: self.buffer.position(hint.offset),
             label: InlayHintLabel::String(hint.label),
             kind: None,

@@ -128,9 +128,9 @@ mod tests {
 
     #[test]
     fn a_panic_in_a_rule_costs_only_that_lint() {
-        let lint: Lint = |document, text| {
-            assert!(!text.whole().contains("boom"), "a rule failed");
-            crate::analysis::lint::lint(document, text)
+        let lint: Lint = |analysis| {
+            assert!(!analysis.text().whole().contains("boom"), "a rule failed");
+            analysis.lint()
         };
         let request = |word| {
             format!(

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
+use crate::analysis::{Options, Syntax};
 use crate::disk;
-use crate::model::options::{Options, Syntax};
 use crate::settings::{self, Settings};
 
 #[derive(Default)]

@@ -2,15 +2,15 @@ use rustc_hash::FxHashMap;
 
 use super::mcp::files::{comment, trailing_comma};
 use super::{Example, Rule, rules};
-use crate::base::Severity;
 use crate::base::display::quote;
 use crate::base::text::{MAX_FILE_BYTES, Span, Text};
+use crate::base::{Severity, surrogates};
 use crate::document::Document;
 use crate::model::options::Syntax;
 use crate::rules::Finding;
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
-use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError, surrogates};
+use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError};
 
 rules! {
     effect: "";

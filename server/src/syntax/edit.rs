@@ -1,7 +1,5 @@
 //! Changes to JSON as intent, and as the text splices that they become.
 
-use ropey::Rope;
-
 use crate::base::text::Span;
 use crate::syntax::json::{self, Node};
 
@@ -153,12 +151,6 @@ pub fn growth(splices: &[Splice]) -> u32 {
     splices
         .iter()
         .fold(0, |sum, splice| sum.wrapping_add(splice.text.len() as u32).wrapping_sub(splice.span.len()))
-}
-
-pub fn replace(rope: &mut Rope, old: Span, new: &str) {
-    let start = rope.byte_to_char(old.start as usize);
-    rope.remove(start..rope.byte_to_char(old.end as usize));
-    rope.insert(start, new);
 }
 
 /// Applies splices that are in order and do not overlap.

@@ -5,22 +5,14 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use turnlint::analysis::fix::{Fixer, Offer, fix_all};
-use turnlint::analysis::lint::lint;
-use turnlint::base::Severity;
-use turnlint::base::text::Text;
-use turnlint::document::Document;
-use turnlint::model::options::Options;
-use turnlint::rules::Finding;
+use turnlint::analysis::{Analysis, Applicability, Finding, Fix, Offer, Options, Severity, apply};
 use turnlint::settings::Settings;
-use turnlint::syntax::edit;
-use turnlint::syntax::fix::{Applicability, Fix};
 
 use super::build::pretty;
 
 pub struct Linted {
     pub text: String,
-    pub document: Document,
+    pub analysis: Analysis<'static>,
     pub findings: Vec<Finding>,
 }
 
@@ -39,9 +31,9 @@ impl Linted {
     }
 
     pub fn if_ours(text: &str, options: Arc<Options>) -> Option<Linted> {
-        let document = Document::read(text, options);
-        let findings = lint(&document, Text::Str(text)).into_findings()?;
-        Some(Linted { text: text.to_owned(), document, findings })
+        let mut analysis = Analysis::editable(text, options);
+        let findings = analysis.lint().into_findings()?;
+        Some(Linted { text: text.to_owned(), analysis, findings })
     }
 
     /// `code` for an error, and `code:level` for anything milder.
@@ -70,12 +62,12 @@ impl Linted {
 
     /// The same, with the title of each fix that was refused and the reason.
     pub fn fixed_despite_refusals(&self, most: Applicability) -> (Linted, Vec<String>) {
-        let fixed = fix_all(&self.document, Text::Str(&self.text), most).unwrap();
-        let text = fixed.text().whole();
-        assert_eq!(edit::apply(&self.text, &fixed.splices()), text);
+        let fixed = self.analysis.fix_all(most).unwrap();
+        let text = fixed.analysis.text().whole();
+        assert_eq!(apply(&self.text, &fixed.splices), text);
         self.assert_still_json(&text);
         let refusals = fixed.refused.iter().map(|fix| format!("{}: {}", fix.title, fix.why)).collect();
-        (Linted::new(&text, Arc::clone(self.document.options())), refusals)
+        (Linted::new(&text, Arc::clone(self.analysis.options())), refusals)
     }
 
     /// turnlint's own parser takes comments and trailing commas, so another one is the judge.
@@ -83,7 +75,7 @@ impl Linted {
         let is_json = |text: &str| {
             let text = text.trim_start_matches('\u{feff}');
             let parses = |json: &str| serde_json::from_str::<IgnoredAny>(json).is_ok();
-            if self.document.is_lines() {
+            if self.analysis.is_lines() {
                 text.lines().filter(|line| !line.is_empty()).all(parses)
             } else {
                 parses(text)
@@ -94,10 +86,10 @@ impl Linted {
 
     /// Each quick fix of a finding, with the text after it.
     pub fn offers(&self, finding: &Finding) -> Vec<(Offer, String)> {
-        let fixer = Fixer::new(&self.document, Text::Str(&self.text)).unwrap();
+        let fixer = self.analysis.fixer().unwrap();
         let apply = |fix: &Arc<Fix>| {
             let offer = fixer.offer(fix).unwrap_or_else(|why| panic!("{}: {why}:\n{}", fix.title, self.text));
-            let text = edit::apply(&self.text, &offer.splices);
+            let text = apply(&self.text, &offer.splices);
             self.assert_still_json(&text);
             (offer, text)
         };
@@ -120,7 +112,6 @@ impl Linted {
     }
 
     pub fn prove_fixes(self) -> Linted {
-        let syntax_errors = self.document.syntax_errors().count();
         for finding in &self.findings {
             assert_eq!(self.offers(finding).len(), finding.fixes.len());
         }
@@ -128,7 +119,7 @@ impl Linted {
             let fixed = self.fixed(grade);
             // A fix to the syntax lays bare what the broken text hid.
             let is_new = |error: &&Finding| {
-                syntax_errors == 0 && self.findings.iter().all(|old| old.rule != error.rule)
+                !self.analysis.is_broken() && self.findings.iter().all(|old| old.rule != error.rule)
             };
             assert!(
                 !fixed.errors().any(|error| is_new(&error)),

@@ -41,7 +41,12 @@ struct Clues {
     indexed: Vec<Span>,
 }
 
-pub fn explain(error: &str, file: Option<File>) -> Explanation {
+/// What an error means, with no file to find it in.
+pub fn explain(error: &str) -> Explanation {
+    explain_in(error, None)
+}
+
+pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
     let pasted = Pasted::new(error);
     let is_client_wording = CLIENT_WORDINGS.iter().any(|wording| pasted.says(wording));
     let suspects = suspects(&pasted, is_client_wording);

@@ -13,7 +13,6 @@ use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::rules::Finding;
 use crate::rules::syntax::INVALID_JSON;
-use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Applicability, Fix};
 
 /// Passes beyond one for each finding. Far more than any chain of fixes needs.
@@ -23,8 +22,8 @@ const SPARE_PASSES: usize = 50;
 const LEAST_TRIALS: u32 = 128;
 const TRIAL_BYTES: u32 = 64 << 20;
 
-pub struct Fixed<'a> {
-    draft: Draft<'a>,
+pub struct Bulk<'a> {
+    pub draft: Draft<'a>,
     /// How many findings were mended.
     pub mended: usize,
     /// The findings that remain, without the fixes that were refused.
@@ -48,7 +47,7 @@ struct Pass<'p, 'a> {
 }
 
 /// Applies each finding's first fix of at most the given grade that passes. `None` if the document is none of ours.
-pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) -> Option<Fixed<'a>> {
+pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) -> Option<Bulk<'a>> {
     let mut draft = Draft::new(document, text)?;
     let (mut mended, mut passes_left) = (0, draft.findings.len() + SPARE_PASSES);
     let refusals = loop {
@@ -70,26 +69,7 @@ pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) 
         }));
         finding.fixes.retain(|fix| !refusals.contains_key(&Arc::as_ptr(fix)));
     }
-    Some(Fixed { draft, mended, findings, refused })
-}
-
-impl Fixed<'_> {
-    pub fn is_changed(&self) -> bool {
-        self.draft.is_changed()
-    }
-
-    pub fn text(&self) -> Text<'_> {
-        self.draft.text()
-    }
-
-    pub fn document(&self) -> &Document {
-        &self.draft.document
-    }
-
-    /// What turns the original into the fixed text.
-    pub fn splices(&self) -> Vec<Splice> {
-        self.draft.splices()
-    }
+    Some(Bulk { draft, mended, findings, refused })
 }
 
 impl<'p, 'a> Pass<'p, 'a> {

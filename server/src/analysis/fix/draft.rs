@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use ropey::Rope;
-
 use crate::analysis::lint;
+use crate::analysis::storage::Storage;
 use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
 use crate::document::{Document, Format};
@@ -13,17 +12,12 @@ use crate::rules::Finding;
 use crate::syntax::edit::{self, Splice};
 
 pub struct Draft<'a> {
-    text: Held<'a>,
+    pub text: Storage<'a>,
     pub document: Cow<'a, Document>,
     /// With every rule on, since a rule that the user turned off still shows what a fix has broken.
     pub findings: Vec<Finding>,
     history: OnceCell<History>,
     change: Change,
-}
-
-enum Held<'a> {
-    Str(Cow<'a, str>),
-    Rope(Rope),
 }
 
 /// How a draft differs from the original.
@@ -40,13 +34,9 @@ enum Change {
 impl<'a> Draft<'a> {
     /// `None` if the document is none of ours.
     pub fn new(document: &'a Document, text: Text<'a>) -> Option<Draft<'a>> {
-        let held = match text {
-            Text::Str(text) => Held::Str(Cow::Borrowed(text)),
-            Text::Rope(rope) => Held::Rope(rope.clone()),
-        };
         let findings = lint::with_every_rule(document, text)?;
         Some(Draft {
-            text: held,
+            text: Storage::sharing(text),
             document: Cow::Borrowed(document),
             findings,
             history: OnceCell::new(),
@@ -55,7 +45,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn text(&self) -> Text<'_> {
-        self.text.as_text()
+        self.text.text()
     }
 
     /// `None` unless it is a transcript.
@@ -70,14 +60,10 @@ impl<'a> Draft<'a> {
     pub fn spliced(&self, splices: &[Splice]) -> Option<Draft<'a>> {
         let text = self.text.spliced(splices);
         let edits = splices.iter().rev().map(|splice| (splice.span, splice.text.len() as u32));
-        let document = self.document.edited_copy(edits, text.as_text());
-        let findings = lint::with_every_rule(&document, text.as_text())?;
+        let document = self.document.edited_copy(edits, text.text());
+        let findings = lint::with_every_rule(&document, text.text())?;
         let change = self.change.followed_by(splices, self.text().span().end);
         Some(Draft { text, document: Cow::Owned(document), findings, history: OnceCell::new(), change })
-    }
-
-    pub fn is_changed(&self) -> bool {
-        !matches!(self.change, Change::None)
     }
 
     /// What turns the original into this.
@@ -88,26 +74,6 @@ impl<'a> Draft<'a> {
             Change::Within { old, kept_at_end } => {
                 let new = Span::new(old.start, self.text().span().end - kept_at_end);
                 vec![Splice { span: *old, text: self.text().slice(new).into_owned() }]
-            }
-        }
-    }
-}
-
-impl Held<'_> {
-    fn as_text(&self) -> Text<'_> {
-        match self {
-            Held::Str(text) => Text::Str(text),
-            Held::Rope(rope) => Text::Rope(rope),
-        }
-    }
-
-    fn spliced(&self, splices: &[Splice]) -> Held<'static> {
-        match self {
-            Held::Str(text) => Held::Str(Cow::Owned(edit::apply(text, splices))),
-            Held::Rope(rope) => {
-                let mut rope = rope.clone();
-                splices.iter().rev().for_each(|splice| edit::replace(&mut rope, splice.span, &splice.text));
-                Held::Rope(rope)
             }
         }
     }

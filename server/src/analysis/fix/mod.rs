@@ -12,7 +12,7 @@ mod vet;
 use std::sync::Arc;
 
 use batch::Batch;
-pub use bulk::{Fixed, Refused, fix_all};
+pub use bulk::{Bulk, Refused, fix_all};
 use draft::Draft;
 pub use vet::Refusal;
 

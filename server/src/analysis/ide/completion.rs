@@ -26,7 +26,7 @@ pub struct Completions {
 
 pub struct Completion {
     pub label: String,
-    pub kind: Kind,
+    pub kind: CompletionKind,
     pub text: String,
     /// What the editor matches against the text in the span.
     pub filter: String,
@@ -34,19 +34,19 @@ pub struct Completion {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum CompletionKind {
     Field,
     Value,
     Variable,
 }
 
 impl Completion {
-    fn new(kind: Kind, label: &str, text: String, doc: impl Into<String>) -> Completion {
+    fn new(kind: CompletionKind, label: &str, text: String, doc: impl Into<String>) -> Completion {
         Completion { label: brief(label), kind, filter: text.clone(), text, doc: doc.into() }
     }
 
     fn string(value: &str, doc: impl Into<String>) -> Completion {
-        Completion::new(Kind::Value, value, literal(value), doc)
+        Completion::new(CompletionKind::Value, value, literal(value), doc)
     }
 }
 
@@ -97,7 +97,9 @@ fn keys(site: Site, object: Node, cursor: &Cursor) -> Vec<Completion> {
     let colon = if cursor.has_colon { "" } else { ": " };
     let absent = site.fields(object).filter(|field| object.get(field.name).is_none());
     absent
-        .map(|field| Completion::new(Kind::Field, field.name, literal(field.name) + colon, field.doc))
+        .map(|field| {
+            Completion::new(CompletionKind::Field, field.name, literal(field.name) + colon, field.doc)
+        })
         .collect()
 }
 
@@ -120,9 +122,9 @@ fn values(site: Site, object: Node, key: &str) -> Vec<Completion> {
             plain(object.tag().and_then(tools::find).and_then(|builtin| builtin.name).as_slice())
         }
         (_, _, Some(Value::OneOf(words))) => plain(words),
-        (_, _, Some(Value::Boolean)) => {
-            ["true", "false"].map(|word| Completion::new(Kind::Value, word, word.to_owned(), "")).into()
-        }
+        (_, _, Some(Value::Boolean)) => ["true", "false"]
+            .map(|word| Completion::new(CompletionKind::Value, word, word.to_owned(), ""))
+            .into(),
         _ => Vec::new(),
     }
 }
@@ -186,7 +188,7 @@ fn result_block((id, tool): &(String, String)) -> Completion {
     let label = format!("tool_result for {} ({})", brief(tool), brief(id));
     Completion {
         filter: literal(&label),
-        ..Completion::new(Kind::Value, &label, block, "Answers this open call.")
+        ..Completion::new(CompletionKind::Value, &label, block, "Answers this open call.")
     }
 }
 
@@ -216,7 +218,7 @@ fn variables(
             let escaped = literal(&variable);
             let doc = format!("A variable that {} expands.", server.client.name);
             items.push(Completion::new(
-                Kind::Variable,
+                CompletionKind::Variable,
                 &variable,
                 escaped[1..escaped.len() - 1].to_owned(),
                 doc,

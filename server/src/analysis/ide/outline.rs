@@ -9,7 +9,7 @@ use crate::model::MessageFacts;
 
 const MOST_NAMES: usize = 8;
 
-pub struct Item {
+pub struct OutlineItem {
     pub label: String,
     pub span: Span,
     pub focus: Span,
@@ -23,7 +23,7 @@ pub struct Hint {
 }
 
 /// One list of items for each conversation in the document.
-pub fn outline(document: &Document, text: Text) -> Vec<Vec<Item>> {
+pub fn outline(document: &Document, text: Text) -> Vec<Vec<OutlineItem>> {
     let mut conversations = Vec::new();
     conversation::for_each(document, text, |conversation| {
         let indices = 0..conversation.entries.len() as u32;
@@ -32,7 +32,7 @@ pub fn outline(document: &Document, text: Text) -> Vec<Vec<Item>> {
     conversations
 }
 
-fn item(conversation: &Conversation, index: u32) -> Option<Item> {
+fn item(conversation: &Conversation, index: u32) -> Option<OutlineItem> {
     let entry = Some(conversation.entries[index as usize])
         .filter(|entry| !entry.message.facts.contains(MessageFacts::GAP))?;
     let calls = conversation
@@ -45,7 +45,7 @@ fn item(conversation: &Conversation, index: u32) -> Option<Item> {
     }
     let tools = if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
     let label = format!("{} {}{tools}", entry.turn, entry.message.role.name());
-    Some(Item { label, span: entry.span(), focus: entry.role_span() })
+    Some(OutlineItem { label, span: entry.span(), focus: entry.role_span() })
 }
 
 pub fn hints(document: &Document, text: Text, visible: Span) -> Vec<Hint> {

@@ -83,3 +83,42 @@ impl History {
         (adds_unloaded && still_loaded < were_loaded()).then_some(Harm::Unloads)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+
+    use super::*;
+
+    /// A prompt, a reply and a second prompt, and then one more line under the given parent.
+    fn transcript(parent: &str, is_summary: bool) -> String {
+        let line = |uuid, parent: Option<&str>, role, is_summary| {
+            let message = json!({"role": role, "content": "Words."});
+            let line = json!({
+                "uuid": uuid, "parentUuid": parent, "sessionId": "s", "type": role, "message": message,
+                "isCompactSummary": is_summary,
+            });
+            format!("{line}\n")
+        };
+        line("first", None, "user", false)
+            + &line("reply", Some("first"), "assistant", false)
+            + &line("second", Some("reply"), "user", false)
+            + &line("last", Some(parent), "user", is_summary)
+    }
+
+    fn harm_of_relinking(from: &str, to: &str, is_summary: bool) -> Option<Harm> {
+        let [old, new] = [from, to].map(|parent| transcript(parent, is_summary));
+        let read = |text: &str| Document::read(text, Arc::default());
+        History::of(&read(&old), Text::Str(&old)).harm(&read(&new), Text::Str(&new))
+    }
+
+    #[test]
+    fn a_link_may_neither_unload_nor_revive() {
+        assert_eq!(harm_of_relinking("lost", "second", false), None);
+        assert_eq!(harm_of_relinking("second", "reply", false), Some(Harm::Unloads));
+        assert_eq!(harm_of_relinking("reply", "second", false), Some(Harm::Revives));
+        assert_eq!(harm_of_relinking("lost", "second", true), Some(Harm::Revives));
+    }
+}

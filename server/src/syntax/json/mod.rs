@@ -3,7 +3,6 @@
 mod node;
 mod parse;
 pub mod skim;
-pub mod surrogates;
 mod tokens;
 
 pub use node::{Kind, Node};

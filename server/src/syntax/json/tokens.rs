@@ -6,7 +6,8 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
-use super::{Problem, SyntaxError, skim, surrogates};
+use super::{Problem, SyntaxError, skim};
+use crate::base::surrogates;
 use crate::base::text::Span;
 
 const STRICT: ScannerOptions = ScannerOptions {
