@@ -12,6 +12,7 @@ use super::ide::links::{self, Links};
 use super::ide::outline::{self, Hint, OutlineItem};
 use super::lint::{self, Outcome};
 use super::printer::{self, Excerpt, Printer};
+use super::reading::Reading;
 use super::shape;
 use super::storage::Storage;
 use crate::base::text::{Span, Text, WORTH_THREADS};
@@ -24,7 +25,7 @@ use crate::syntax::fix::Applicability;
 /// After an `edit`, call `lint` before asking anything else.
 pub struct Analysis<'t> {
     text: Storage<'t>,
-    document: Document,
+    reading: Reading,
 }
 
 /// A file after every fix of some grade that passed vetting.
@@ -41,25 +42,25 @@ pub struct Fixed<'t> {
 
 impl<'t> Analysis<'t> {
     pub fn new(text: &'t str, options: Arc<Options>) -> Analysis<'t> {
-        Analysis { text: Storage::Str(text.into()), document: Document::read(text, options) }
+        Analysis { text: Storage::Str(text.into()), reading: Reading::new(text, options) }
     }
 
     /// Keeps a copy of the text, in a form that is cheap to edit.
     pub fn editable(text: &str, options: Arc<Options>) -> Analysis<'static> {
-        let (copy, read) = (|| Rope::from_str(text), || Document::read(text, options));
-        let (rope, document) =
+        let (copy, read) = (|| Rope::from_str(text), || Reading::new(text, options));
+        let (rope, reading) =
             if text.len() > WORTH_THREADS as usize { rayon::join(copy, read) } else { (copy(), read()) };
-        Analysis { text: Storage::Rope(rope), document }
+        Analysis { text: Storage::Rope(rope), reading }
     }
 
     pub fn edit(&mut self, old: Span, new: &str) {
         self.text.replace(old, new);
-        self.document.edit(old, new.len() as u32);
+        self.reading.document.edit(old, new.len() as u32);
     }
 
     pub fn lint(&mut self) -> Outcome {
-        self.document.refresh(self.text.text());
-        lint::lint(&self.document, self.text())
+        self.reading.refresh(self.text.text());
+        lint::lint(&self.reading, self.text())
     }
 
     pub fn text(&self) -> Text<'_> {
@@ -67,25 +68,25 @@ impl<'t> Analysis<'t> {
     }
 
     pub fn options(&self) -> &Arc<Options> {
-        self.document.options()
+        self.reading.document.options()
     }
 
     pub fn is_broken(&self) -> bool {
-        self.document.is_broken()
+        self.reading.document.is_broken()
     }
 
     /// Whether it has one record a line.
     pub fn is_lines(&self) -> bool {
-        self.document.is_lines()
+        self.reading.document.is_lines()
     }
 
     pub fn is_transcript(&self) -> bool {
-        self.document.format() == Some(Format::Transcript)
+        self.reading.document.format() == Some(Format::Transcript)
     }
 
     /// The document, if it is one of ours.
     fn ours(&self) -> Option<&Document> {
-        self.document.format().map(|_| &self.document)
+        self.reading.document.format().map(|_| &self.reading.document)
     }
 }
 
@@ -93,14 +94,14 @@ impl<'t> Analysis<'t> {
 impl Analysis<'_> {
     /// `None` if the file is none of ours.
     pub fn fixer(&self) -> Option<Fixer<'_>> {
-        Fixer::new(&self.document, self.text())
+        Fixer::new(&self.reading, self.text())
     }
 
     /// Applies each finding's first fix of at most the given grade that passes, until none is left.
     pub fn fix_all(&self, most: Applicability) -> Option<Fixed<'_>> {
-        let Bulk { draft, mended, findings, refused } = fix::fix_all(&self.document, self.text(), most)?;
+        let Bulk { draft, mended, findings, refused } = fix::fix_all(&self.reading, self.text(), most)?;
         let splices = draft.splices();
-        let analysis = Analysis { text: draft.text, document: draft.document.into_owned() };
+        let analysis = Analysis { text: draft.text, reading: draft.reading.into_owned() };
         Some(Fixed { analysis, splices, mended, findings, refused })
     }
 }
@@ -147,28 +148,31 @@ impl Analysis<'_> {
 impl Analysis<'_> {
     pub fn excerpts(&self, spans: &[Span]) -> Vec<Excerpt> {
         let text = self.text().whole();
-        let mut printer =
-            Printer::for_excerpts(&self.document, &text, spans.iter().map(|span| span.start).collect());
+        let mut printer = Printer::for_excerpts(
+            &self.reading.document,
+            &text,
+            spans.iter().map(|span| span.start).collect(),
+        );
         spans.iter().map(|&span| printer.excerpt(span)).collect()
     }
 
     /// The JSON Pointer of the value at the start of each span.
     pub fn pointers(&self, spans: &[Span]) -> Vec<String> {
         let text = self.text().whole();
-        let mut printer = Printer::for_excerpts(&self.document, &text, Vec::new());
+        let mut printer = Printer::for_excerpts(&self.reading.document, &text, Vec::new());
         spans.iter().map(|span| printer.pointer(span.start)).collect()
     }
 
     pub fn diff_to(&self, new: &Analysis, file_name: &str) -> String {
         printer::unified_diff(
             file_name,
-            (&self.document, &self.text().whole()),
-            (&new.document, &new.text().whole()),
+            (&self.reading.document, &self.text().whole()),
+            (&new.reading.document, &new.text().whole()),
         )
     }
 
     /// The turns around the findings, or all of them, without a word of what was said.
     pub fn shape(&self, findings: &[Finding], everything: bool) -> String {
-        shape::shape(&self.document, &self.text().whole(), findings, everything)
+        shape::shape(&self.reading.document, &self.text().whole(), findings, everything)
     }
 }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use crate::analysis::reading::Reading;
 use crate::analysis::recording;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
@@ -43,9 +46,9 @@ impl Outcome {
     }
 }
 
-pub fn lint(document: &Document, text: Text) -> Outcome {
-    with_every_rule(document, text)
-        .map_or(Outcome::NotOurs, |found| Outcome::of(at_chosen_levels(found, document.options())))
+pub fn lint(reading: &Reading, text: Text) -> Outcome {
+    with_every_rule(reading, text)
+        .map_or(Outcome::NotOurs, |found| Outcome::of(at_chosen_levels(found, reading.document.options())))
 }
 
 /// Drops the findings of rules that are off, and gives the others the level that the settings ask for.
@@ -60,7 +63,7 @@ pub fn at_chosen_levels(mut found: Vec<Finding>, options: &Options) -> Vec<Findi
 }
 
 /// `None` if the document is none of ours.
-pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> {
+pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) -> Option<Vec<Finding>> {
     if is_ours_in_wide_characters(document, text) {
         return Some(vec![rules::syntax::wide_characters()]);
     }
@@ -73,19 +76,38 @@ pub fn with_every_rule(document: &Document, text: Text) -> Option<Vec<Finding>> 
     let mut recorded = Vec::new();
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);
-        if let Some((head, Some(offsets))) = document.head() {
-            found.extend(head.faults.iter().map(|fault| fault.relocated(|span| offsets.to_document(span))));
-        }
         for (base, unit) in document.units() {
-            let (faults, list) = match &unit.body {
-                Body::Checked(faults) => (faults, &mut found),
-                Body::Recording(faults) => (faults, &mut recorded),
-                _ => continue,
-            };
-            list.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
+            if let Body::Recording(faults) = &unit.body {
+                recorded.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
+            }
         }
     }
-    conversation::for_each(document, text, |conversation| found.extend(judge(conversation)));
+    let mut in_outer = Vec::new();
+    if let (Some(faults), Some((_, Some(offsets)))) = (inspections.outer(), document.head()) {
+        in_outer.extend(faults.iter().map(|fault| fault.relocated(|span| offsets.to_document(span))));
+    }
+    let mut by_base = FxHashMap::default();
+    for (index, faults) in inspections.units() {
+        let base = document.span_of_unit(index).start;
+        if !matches!(document.unit(index).body, Body::Config | Body::Task | Body::RepeatLog) {
+            by_base.insert(base, &faults[..]);
+        } else if format == Format::Records {
+            found.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
+        }
+    }
+    if format == Format::Records {
+        found.append(&mut in_outer);
+    }
+    conversation::for_each(document, text, |conversation| {
+        let mut inspected = std::mem::take(&mut in_outer);
+        if !by_base.is_empty() {
+            for base in conversation.bases() {
+                let faults = by_base.get(&base).copied().unwrap_or_default();
+                inspected.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
+            }
+        }
+        found.extend(judge(conversation, inspected));
+    });
     let has_conversation =
         || document.units().any(|(_, unit)| matches!(unit.body, Body::Request(_) | Body::Message(_)));
     if format == Format::Conversation || format == Format::Records && has_conversation() {
@@ -114,9 +136,9 @@ fn is_ours_in_wide_characters(document: &Document, text: Text) -> bool {
         && Document::read(&text.whole().replace('\0', ""), Arc::clone(document.options())).format().is_some()
 }
 
-fn judge(conversation: &Conversation) -> Vec<Finding> {
-    let mut found = Vec::new();
-    let applies = |fault: &&Finding| match fault.when {
+/// `found` starts as what its units show by themselves.
+fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Finding> {
+    let applies = |fault: &Finding| match fault.when {
         When::Always => true,
         When::Request => conversation.request().is_some(),
         When::AllToolsShown => conversation.shows_all_tools(),
@@ -125,15 +147,7 @@ fn judge(conversation: &Conversation) -> Vec<Finding> {
                 == Some(ApiVersion::V2026)
         }
     };
-    if let Some((head, offsets)) = conversation.head.zip(conversation.head_offsets) {
-        found.extend(
-            head.faults.iter().filter(applies).map(|fault| fault.relocated(|span| offsets.to_document(span))),
-        );
-    }
-    for (_, entry) in conversation.entries_with(MessageFacts::FAULTS) {
-        let faults = entry.message.faults.iter().filter(applies);
-        found.extend(faults.map(|fault| fault.relocated(|span| span.shifted(entry.base))));
-    }
+    found.retain(applies);
     rules::check_conversation(conversation, &mut found);
     if conversation.is_merged() {
         rules::transcripts::effects::weigh(conversation, &mut found);

@@ -7,6 +7,7 @@ mod gate;
 mod ide;
 mod lint;
 mod printer;
+mod reading;
 pub(crate) mod recording;
 mod shape;
 mod storage;

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::analysis::lint::lint;
+use crate::analysis::reading::Reading;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
-use crate::document::Document;
 use crate::model::exchange::{self, Exchange};
 use crate::model::options::Options;
 use crate::rules::Finding;
@@ -51,11 +51,12 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
         failed_calls: options.failed_calls.clone(),
         ..Options::default()
     };
-    let document = Document::read(text, Arc::new(options));
-    let Some(mut found) = lint(&document, Text::Str(text)).into_findings() else {
+    let reading = Reading::new(text, Arc::new(options));
+    let Some(mut found) = lint(&reading, Text::Str(text)).into_findings() else {
         let cause =
             "This request's body is not JSON, so it was not checked. It may be compressed or redacted.";
-        let is_unread = exchange.is_sent_to_claude && document.is_broken() && exchange.status != Some(400);
+        let is_unread =
+            exchange.is_sent_to_claude && reading.document.is_broken() && exchange.status != Some(400);
         return is_unread.then(|| vec![NOT_CHECKED.at(body.opening(), cause)]);
     };
     for finding in &mut found {

@@ -94,6 +94,11 @@ impl UnitOffsets {
         UnitOffsets { base: 0, hole }
     }
 
+    /// Whether these are the offsets of a unit, and not of the text around a list.
+    pub fn is_one_unit(self) -> bool {
+        self.hole == Span::default()
+    }
+
     pub fn to_document(self, span: Span) -> Span {
         let skipped = |is_after: bool| self.base + if is_after { self.hole.len() } else { 0 };
         let start = span.start + skipped(span.start >= self.hole.start);

@@ -194,6 +194,14 @@ impl<'a> Conversation<'a> {
         Some(self.head_offsets?.to_document(span))
     }
 
+    /// Where each unit that it was read from starts.
+    pub fn bases(&self) -> impl Iterator<Item = u32> {
+        // A request that is one unit has its messages in it, if it has any.
+        let whole = self.head_offsets.filter(|offsets| offsets.is_one_unit());
+        let entries = if whole.is_some() { &[] } else { &self.entries[..] };
+        whole.map(|offsets| offsets.base).into_iter().chain(entries.iter().map(|entry| entry.base))
+    }
+
     pub fn entry_of(&self, block: Located) -> Entry<'a> {
         self.entries[block.entry as usize]
     }

@@ -107,7 +107,7 @@ impl Broken {
         let Some(root) = root.filter(|_| !broken.is_ours) else { return broken };
         broken.parent = HashedStr::under(root, "parentUuid").unwrap_or_default();
         if expected == Expected::Record && tree.has_whole_root() {
-            broken.opening = unit::read_line(root, options);
+            broken.opening = Line::read(root);
         }
         let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
         let mut records = root.items().chain(root.list("requests"));

@@ -28,7 +28,7 @@ impl Format {
             if let Some(message) = unit.message() {
                 evidence |= message.evidence;
             }
-            if let Some(line) = unit.line() {
+            if let Some(line) = unit.body.line() {
                 lines |= line.facts;
             }
             match &unit.body {

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::per_unit::{Inspect, PerUnit};
 use super::unit::{Expected, Unit};
-use super::units::{Units, read_all};
+use super::units::{Read, Units, read_all};
 use crate::base::text::{BOM, Span, Text};
 use crate::model::options::{Options, Syntax};
 use crate::syntax::json::{Tree, skim};
@@ -30,8 +31,8 @@ pub fn is_lines(text: &str, syntax: Syntax) -> bool {
     syntax == Syntax::Events || by_content().unwrap_or(syntax == Syntax::Lines)
 }
 
-pub fn read(text: &str, options: &Options) -> Units {
-    Units::new(read_lines(text, 0, true, options), text.len() as u32)
+pub fn read<T: Send>(text: &str, options: &Options, cache: &mut PerUnit<T>) -> Units {
+    Units::new(read_lines(text, 0, true, options, cache.inspect), text.len() as u32, cache)
 }
 
 /// The objects that a text opens with, whatever stands between them.
@@ -43,26 +44,38 @@ pub fn read_values(text: &str, options: &Options) -> Units {
     };
     let next = |last: &Span| object_at(skim::trivia_end(bytes, last.end as usize));
     let spans: Vec<_> = std::iter::successors(object_at(skim::root_start(text)), next).collect();
-    Units::new(
-        read_all(&spans, |span| Unit::read(&Tree::parse(&text[span.range()]), Expected::Record, options)),
-        text.len() as u32,
-    )
+    let read =
+        |span: Span| Unit::read(&Tree::parse(&text[span.range()]), Expected::Record, options, |_, _| None);
+    Units::new(read_all(&spans, read), text.len() as u32, &mut PerUnit::nothing())
 }
 
 pub fn mark_edited(units: &mut Units, old: Span, new_len: u32) {
     units.mark_edited(units.index_at(old.start)..units.index_at(old.end) + 1, old, new_len);
 }
 
-pub fn refresh(units: &mut Units, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+pub fn refresh<T: Send>(
+    units: &mut Units,
+    runs: Vec<Range<usize>>,
+    text: Text,
+    options: &Options,
+    cache: &mut PerUnit<T>,
+) {
     for run in runs.into_iter().rev() {
         let span = units.span(run.clone());
-        let lines = read_lines(&text.slice(span), span.start, run.end == units.count(), options);
-        units.replace(run, lines);
+        let lines =
+            read_lines(&text.slice(span), span.start, run.end == units.count(), options, cache.inspect);
+        units.replace(run, lines, cache);
     }
 }
 
 /// Every line is a unit, even the empty one after the last line break, so a unit's index is its line.
-fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u32, Unit)> {
+fn read_lines<T: Send>(
+    text: &str,
+    base: u32,
+    is_end: bool,
+    options: &Options,
+    inspect: Inspect<T>,
+) -> Vec<Read<T>> {
     let ends =
         memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain(is_end.then_some(text.len()));
     let mut start = 0;
@@ -72,7 +85,7 @@ fn read_lines(text: &str, base: u32, is_end: bool, options: &Options) -> Vec<(u3
         let line = &text[(span.start - base) as usize..(span.end - base) as usize];
         let json =
             if options.syntax == Syntax::Events { event_data(line).into() } else { Cow::Borrowed(line) };
-        Unit::read(&Tree::parse(json), Expected::Record, options)
+        Unit::read(&Tree::parse(json), Expected::Record, options, inspect)
     })
 }
 

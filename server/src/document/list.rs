@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
+use super::per_unit::{Inspect, PerUnit, Subject};
 use super::unit::{Body, Expected, Unit};
-use super::units::{Units, read_all};
+use super::units::{Read, Units, read_all};
 use crate::base::text::{Span, Text};
 use crate::knowledge::blocks::Role;
 use crate::model::options::Options;
 use crate::model::{Head, Message, MessageFacts, VendorEvidence};
-use crate::rules;
 use crate::syntax::json::{Problem, SyntaxError, Tree, skim};
 
 /// The root keys whose list is cut up, by precedence.
@@ -76,7 +76,7 @@ fn find_list(text: &str) -> Option<(Option<&'static str>, usize, Items)> {
 }
 
 /// `None` if there is no list to cut up, or the text is not valid JSON.
-pub fn read(text: &str, options: &Options) -> Option<(OuterText, Units)> {
+pub fn read<T: Send>(text: &str, options: &Options, cache: &mut PerUnit<T>) -> Option<(OuterText, Units)> {
     let (key, start, items) = find_list(text)?;
     let mut outer = OuterText {
         key,
@@ -86,10 +86,10 @@ pub fn read(text: &str, options: &Options) -> Option<(OuterText, Units)> {
         holds_list: true,
         is_edited: true,
     };
-    let mut units = vec![(start as u32, Unit::BLANK)];
-    units.extend(read_all(&items.values, |span| outer.read_item(text, span, options)));
-    let units = Units::new(units, items.end as u32);
-    outer.refresh_head(&units, Text::Str(text), options);
+    let (mut read, inspect) = (vec![Read::uninspected(start as u32, Unit::BLANK)], cache.inspect);
+    read.extend(read_all(&items.values, |span| outer.read_item(text, span, options, inspect)));
+    let units = Units::new(read, items.end as u32, cache);
+    outer.refresh_head(&units, Text::Str(text), options, cache);
     outer.is_valid(&units).then_some((outer, units))
 }
 
@@ -107,12 +107,19 @@ impl OuterText {
         text.slice(Span::new(0, hole.start)).into_owned() + &text.slice(Span::new(hole.end, text.span().end))
     }
 
-    fn read_item(&self, text: &str, item: Span, options: &Options) -> Unit {
+    fn read_item<T>(
+        &self,
+        text: &str,
+        item: Span,
+        options: &Options,
+        inspect: Inspect<T>,
+    ) -> (Unit, Option<T>) {
         let expected = if self.holds_messages() { Expected::Message } else { Expected::Record };
-        let mut unit = Unit::read(&Tree::parse_nested(&text[item.range()], self.depth()), expected, options);
+        let tree = Tree::parse_nested(&text[item.range()], self.depth());
+        let (mut unit, inspection) = Unit::read(&tree, expected, options, inspect);
         unit.has_extensions |=
             text[item.end as usize..].trim_start_matches([',', ' ', '\t', '\r', '\n']).starts_with('/');
-        unit
+        (unit, inspection)
     }
 
     /// Returns false if the edit runs across one of the list's brackets.
@@ -132,17 +139,24 @@ impl OuterText {
         old.end <= list.start || old.start >= list.end
     }
 
-    pub fn refresh(&mut self, units: &mut Units, runs: Vec<Range<usize>>, text: Text, options: &Options) {
+    pub fn refresh<T: Send>(
+        &mut self,
+        units: &mut Units,
+        runs: Vec<Range<usize>>,
+        text: Text,
+        options: &Options,
+        cache: &mut PerUnit<T>,
+    ) {
         for run in runs.into_iter().rev() {
-            let read = self.read_run(units, run.clone(), text, options);
-            units.replace(run, read);
+            let read = self.read_run(units, run.clone(), text, options, cache.inspect);
+            units.replace(run, read, cache);
         }
         if self.is_edited {
-            self.refresh_head(units, text, options);
+            self.refresh_head(units, text, options, cache);
         }
     }
 
-    fn refresh_head(&mut self, units: &Units, text: Text, options: &Options) {
+    fn refresh_head<T>(&mut self, units: &Units, text: Text, options: &Options, cache: &mut PerUnit<T>) {
         let tree = Tree::parse(OuterText::text(units, text));
         let cut = units.extent().start;
         let list = tree.root().and_then(|root| {
@@ -161,12 +175,19 @@ impl OuterText {
             self.head = Head::read(root, options, options.endpoint)
                 .filter(|_| self.holds_messages())
                 .unwrap_or_default();
-            self.head.faults = rules::inspect_head(root, &self.head, options);
+            cache.outer = (cache.inspect)(Subject::Outer(root, &self.head), options);
         }
     }
 
     /// Reads items until one does not parse. What remains becomes one broken unit.
-    fn read_run(&self, units: &Units, run: Range<usize>, text: Text, options: &Options) -> Vec<(u32, Unit)> {
+    fn read_run<T: Send>(
+        &self,
+        units: &Units,
+        run: Range<usize>,
+        text: Text,
+        options: &Options,
+        inspect: Inspect<T>,
+    ) -> Vec<Read<T>> {
         let span = units.span(run.clone());
         let source = text.slice(span);
         let Items { mut values, mut end, ends_with_comma } = skim_items(source.as_bytes(), 0);
@@ -174,9 +195,9 @@ impl OuterText {
         if !ends_with_comma && !may_end_here {
             end = values.pop().map_or(end, |value| value.start as usize);
         }
-        let mut read = read_all(&values, |value| self.read_item(&source, value, options));
-        if let Some(first_broken) = read.iter().position(|(_, unit)| matches!(unit.body, Body::Broken(_))) {
-            end = read[first_broken].0 as usize;
+        let mut read = read_all(&values, |value| self.read_item(&source, value, options, inspect));
+        if let Some(first_broken) = read.iter().position(|read| matches!(read.unit.body, Body::Broken(_))) {
+            end = read[first_broken].start as usize;
             read.truncate(first_broken);
         }
         if end < source.len() {
@@ -186,10 +207,10 @@ impl OuterText {
                 (None, _) => Message::gap(Role::Unknown, MessageFacts::empty(), VendorEvidence::empty()),
                 _ => Message::gap(Role::Unknown, MessageFacts::SERVER, VendorEvidence::empty()),
             };
-            read.push((end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
+            read.push(Read::uninspected(end as u32, Unit::broken(self.error_in(&source[end..]), stand_in)));
         }
-        let lead = (run.start == 0).then_some((0, Unit::BLANK));
-        lead.into_iter().chain(read).map(|(start, unit)| (span.start + start, unit)).collect()
+        let lead = (run.start == 0).then_some(Read::uninspected(0, Unit::BLANK));
+        lead.into_iter().chain(read).map(|read| Read { start: span.start + read.start, ..read }).collect()
     }
 
     /// Why the text of a unit is not one item and a comma.

@@ -7,6 +7,7 @@ mod format;
 mod lines;
 mod list;
 mod locate;
+mod per_unit;
 mod style;
 mod unit;
 mod units;
@@ -18,8 +19,9 @@ pub use editor::Editor;
 pub use format::Format;
 use list::OuterText;
 pub use locate::{Parsed, Place, Surroundings};
-pub use unit::{Body, Unit};
-use units::Units;
+pub use per_unit::{PerUnit, Subject};
+pub use unit::{Body, Request, Unit};
+use units::{Read, Units};
 
 use crate::analysis::recording;
 use crate::base::text::{Span, Text, UnitOffsets};
@@ -57,17 +59,25 @@ enum Mending {
 
 impl Document {
     pub fn read(text: &str, options: Arc<Options>) -> Document {
+        Document::read_into(text, options, &mut PerUnit::nothing())
+    }
+
+    /// Fills `cache` as well. From then on, the same cache goes to each `refresh`.
+    pub fn read_into<T: Send>(text: &str, options: Arc<Options>, cache: &mut PerUnit<T>) -> Document {
         let (layout, units) = if options.syntax == Syntax::Yaml {
             let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Recording);
-            (Layout::Whole, Units::new(vec![(0, Unit::without_value(body))], text.len() as u32))
+            (
+                Layout::Whole,
+                Units::new(vec![Read::uninspected(0, Unit::without_value(body))], text.len() as u32, cache),
+            )
         } else if options.dialect.is_some() {
-            Document::read_whole(text, &options)
+            Document::read_whole(text, &options, cache)
         } else if lines::is_lines(text, options.syntax) {
-            (Layout::Lines, lines::read(text, &options))
-        } else if let Some((outer, units)) = list::read(text, &options) {
+            (Layout::Lines, lines::read(text, &options, cache))
+        } else if let Some((outer, units)) = list::read(text, &options, cache) {
             (Layout::List(Box::new(outer)), units)
         } else {
-            Document::read_whole(text, &options)
+            Document::read_whole(text, &options, cache)
         };
         let mut document = Document { options, layout, units, format: None, is_edited: false };
         document.format = Format::of(&document).or_else(|| document.runs_on(text).then_some(Format::Records));
@@ -90,9 +100,9 @@ impl Document {
         Format::of(&as_lines).is_some()
     }
 
-    fn read_whole(text: &str, options: &Options) -> (Layout, Units) {
-        let unit = Unit::read(&Tree::parse(text), unit::Expected::File, options);
-        (Layout::Whole, Units::new(vec![(0, unit)], text.len() as u32))
+    fn read_whole<T>(text: &str, options: &Options, cache: &mut PerUnit<T>) -> (Layout, Units) {
+        let (unit, inspection) = Unit::read(&Tree::parse(text), unit::Expected::File, options, cache.inspect);
+        (Layout::Whole, Units::new(vec![Read { start: 0, unit, inspection }], text.len() as u32, cache))
     }
 
     /// Records that `old` became `new_len` bytes. Call `refresh` before reading anything.
@@ -110,19 +120,19 @@ impl Document {
     }
 
     /// Reads what was edited. Until the text parses again, the document keeps its format and its units.
-    pub fn refresh(&mut self, text: Text) {
+    pub fn refresh<T: Send>(&mut self, text: Text, cache: &mut PerUnit<T>) {
         if !std::mem::take(&mut self.is_edited) {
             return;
         }
         let earlier_format = self.format;
-        let outcome = self.mend_units(text);
-        let afresh =
-            (outcome != Mending::Done).then(|| Document::read(&text.whole(), Arc::clone(&self.options)));
-        match afresh
-            .filter(|afresh| outcome == Mending::Impossible || !afresh.is_broken() || !self.is_broken())
-        {
-            Some(afresh) => *self = afresh,
-            None => self.format = Format::of(self),
+        let outcome = self.mend_units(text, cache);
+        self.format = Format::of(self);
+        if outcome != Mending::Done {
+            let mut fresh_cache = cache.emptied();
+            let fresh = Document::read_into(&text.whole(), Arc::clone(&self.options), &mut fresh_cache);
+            if outcome == Mending::Impossible || !fresh.is_broken() || !self.is_broken() {
+                (*self, *cache) = (fresh, fresh_cache);
+            }
         }
         if self.is_broken() {
             self.format =
@@ -132,19 +142,25 @@ impl Document {
 
     /// This document after edits, given from the last to the first, which made it `text`. It keeps its format,
     /// since an edit can remove the last sign that a history is ours.
-    pub fn edited_copy(&self, edits: impl ExactSizeIterator<Item = (Span, u32)>, text: Text) -> Document {
-        let mut copy;
+    pub fn edited_copy<T: Clone + Send>(
+        &self,
+        edits: impl ExactSizeIterator<Item = (Span, u32)>,
+        text: Text,
+        cache: &PerUnit<T>,
+    ) -> (Document, PerUnit<T>) {
+        let (mut copy, mut copied_cache);
         if edits.len() > MOST_RUNS || matches!(self.layout, Layout::Whole) {
-            copy = Document::read(&text.whole(), Arc::clone(&self.options));
+            copied_cache = cache.emptied();
+            copy = Document::read_into(&text.whole(), Arc::clone(&self.options), &mut copied_cache);
         } else {
-            copy = self.clone();
+            (copy, copied_cache) = (self.clone(), cache.clone());
             edits.for_each(|(old, new_len)| copy.edit(old, new_len));
-            copy.refresh(text);
+            copy.refresh(text, &mut copied_cache);
         }
         if copy.is_laid_out_like(self) {
             copy.format = self.format;
         }
-        copy
+        (copy, copied_cache)
     }
 
     pub fn is_laid_out_like(&self, other: &Document) -> bool {
@@ -152,15 +168,15 @@ impl Document {
         self.is_lines() == other.is_lines() && key(self) == key(other)
     }
 
-    fn mend_units(&mut self, text: Text) -> Mending {
+    fn mend_units<T: Send>(&mut self, text: Text, cache: &mut PerUnit<T>) -> Mending {
         let runs = self.units.edited_runs();
         let is_done = match &mut self.layout {
             Layout::Lines if runs.len() <= MOST_RUNS => {
-                lines::refresh(&mut self.units, runs, text, &self.options);
+                lines::refresh(&mut self.units, runs, text, &self.options, cache);
                 self.options.syntax == Syntax::Events || self.opens_with_two_records()
             }
             Layout::List(outer) if runs.len() <= MOST_RUNS => {
-                outer.refresh(&mut self.units, runs, text, &self.options);
+                outer.refresh(&mut self.units, runs, text, &self.options, cache);
                 outer.is_valid(&self.units) || outer.is_surely_broken(&self.units, text)
             }
             _ => return Mending::Impossible,
@@ -207,6 +223,10 @@ impl Document {
     /// Each unit with the offset that its spans count from.
     pub fn units(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
         self.units.iter()
+    }
+
+    pub fn unit(&self, index: usize) -> &Unit {
+        self.units.unit(index)
     }
 
     pub fn span_of_unit(&self, index: usize) -> Span {

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use super::Broken;
+use super::per_unit::{Inspect, Subject};
 use crate::analysis::recording;
 use crate::base::text::{BOM, Span};
 use crate::knowledge::clients::FileBehaviour;
+use crate::model::config::Config;
 use crate::model::options::{Endpoint, Options};
-use crate::model::{Event, HashedStr, Head, Line, Message, MessageFacts};
-use crate::rules::{self, Finding, Setting};
+use crate::model::task::Task;
+use crate::model::{Event, HashedStr, Head, Line, Message, repeat_log};
+use crate::rules::Finding;
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
@@ -31,8 +34,10 @@ pub enum Body {
     /// Shared with the copies that fixes are tried on.
     Line(Arc<Line>),
     Event(Box<Event>),
-    /// Something that needs no context, so its findings are final.
-    Checked(Vec<Finding>),
+    /// An MCP config.
+    Config,
+    Task,
+    RepeatLog,
     /// The findings of the requests that it holds.
     Recording(Vec<Finding>),
 }
@@ -60,21 +65,31 @@ impl Unit {
         Unit { value: Span::empty(0), body, has_extensions: false }
     }
 
-    pub fn read(tree: &Tree, expected: Expected, options: &Options) -> Unit {
+    pub fn read<T>(
+        tree: &Tree,
+        expected: Expected,
+        options: &Options,
+        inspect: Inspect<T>,
+    ) -> (Unit, Option<T>) {
         let value = tree.root().map_or(Span::default(), Node::span);
         let body = match (tree.root(), &tree.error) {
             (None, _)
                 if is_config_by_path(expected, options)
                     && tree.text().trim_start_matches(BOM).trim().is_empty() =>
             {
-                Body::Checked(Vec::new())
+                Body::Config
             }
             (None, Some(error)) if error.is_unfinished() && error.span.is_empty() => Body::Blank,
             (_, Some(error)) => Body::Broken(Box::new(Broken::read(tree, error.clone(), expected, options))),
             (Some(root), None) => Body::read(root, expected, options),
             (None, None) => Body::Blank,
         };
-        Unit { value, body, has_extensions: tree.has_extensions() }
+        let subject = tree.root().map(|root| match &body {
+            Body::Message(message) if expected == Expected::Message => Subject::ListedMessage(root, message),
+            body => Subject::Record(root, body),
+        });
+        let inspection = subject.and_then(|subject| inspect(subject, options));
+        (Unit { value, body, has_extensions: tree.has_extensions() }, inspection)
     }
 
     pub fn broken(error: SyntaxError, stand_in: Message) -> Unit {
@@ -83,15 +98,6 @@ impl Unit {
 
     pub fn is_blank(&self) -> bool {
         matches!(self.body, Body::Blank)
-    }
-
-    /// The line of a transcript that this unit is, or opens with.
-    pub fn line(&self) -> Option<&Line> {
-        match &self.body {
-            Body::Line(line) => Some(line),
-            Body::Broken(broken) => broken.opening.as_ref(),
-            _ => None,
-        }
     }
 
     /// The message that this unit is, or the gap that stands in for it.
@@ -107,15 +113,13 @@ impl Unit {
 impl Body {
     pub(super) fn read(root: Node, expected: Expected, options: &Options) -> Body {
         if expected == Expected::Message {
-            return Body::Message(read_message(root, Setting::Request, options));
+            return Body::Message(Message::read(root));
         }
-        if expected == Expected::File
-            && let Some(findings) = rules::mcp::check_config(root, options)
-        {
-            return Body::Checked(findings);
+        if expected == Expected::File && Config::read(root, options).is_some() {
+            return Body::Config;
         }
         if expected == Expected::Record
-            && let Some(line) = read_line(root, options)
+            && let Some(line) = Line::read(root)
         {
             return Body::Line(Arc::new(line));
         }
@@ -125,13 +129,26 @@ impl Body {
             return Body::Event(Box::new(event));
         }
         if root.has("role") && root.get("messages").is_none() {
-            return Body::Message(read_message(root, Setting::Saved, options));
+            return Body::Message(Message::read(root));
         }
-        let request = Request::read(root, options).map(|request| Body::Request(Box::new(request)));
-        request
-            .or_else(|| rules::mcp::check_record(root).map(Body::Checked))
-            .or_else(|| recording::check(root, options).map(Body::Recording))
-            .unwrap_or(Body::Other)
+        if let Some(request) = Request::read(root, options) {
+            Body::Request(Box::new(request))
+        } else if repeat_log::is_log(root) {
+            Body::RepeatLog
+        } else if Task::read(root).is_some() {
+            Body::Task
+        } else {
+            recording::check(root, options).map_or(Body::Other, Body::Recording)
+        }
+    }
+
+    /// The line of a transcript that this is, or opens with.
+    pub fn line(&self) -> Option<&Line> {
+        match self {
+            Body::Line(line) => Some(line),
+            Body::Broken(broken) => broken.opening.as_ref(),
+            _ => None,
+        }
     }
 
     /// Whether this is ours whatever stands around it.
@@ -140,43 +157,34 @@ impl Body {
             Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.evidence.is_ours(),
-            Body::Request(_) | Body::Checked(_) | Body::Recording(_) => true,
+            Body::Request(_) | Body::Config | Body::Task | Body::RepeatLog | Body::Recording(_) => true,
         }
     }
 }
 
 impl Request {
-    fn read(root: Node, options: &Options) -> Option<Request> {
-        let batched = root.get("params").filter(|_| root.get("custom_id").is_some());
-        let body = batched.or(root.get("modelInput")).unwrap_or(root);
-        let endpoint = batched.map(|_| Endpoint::Batch).or(options.endpoint);
-        let (mut head, list) = if body.is_array() {
-            (Head::default(), Some(body))
-        } else {
-            (Head::read(body, options, endpoint)?, body.get("messages"))
-        };
-        let messages: Vec<_> = list
-            .into_iter()
-            .flat_map(Node::items)
-            .map(|item| read_message(item, Setting::Request, options))
-            .collect();
-        if !(head.evidence | messages.iter().map(|message| message.evidence).collect()).is_ours() {
-            return None;
-        }
-        head.faults = rules::inspect_head(body, &head, options);
-        Some(Request { head, messages, custom_id: batched.and_then(|_| HashedStr::under(root, "custom_id")) })
+    /// The body within a record, which may be an item of a batch.
+    pub fn body_in(record: Node) -> Node {
+        Request::batched_in(record).or(record.get("modelInput")).unwrap_or(record)
     }
-}
 
-pub(super) fn read_line(root: Node, options: &Options) -> Option<Line> {
-    Line::read(root, |message| read_message(message, Setting::Saved, options))
-}
+    pub fn messages_in(body: Node) -> impl Iterator<Item = Node> {
+        body.get("messages").unwrap_or(body).items()
+    }
 
-fn read_message(node: Node, setting: Setting, options: &Options) -> Message {
-    let mut message = Message::read(node);
-    message.faults = rules::inspect_message(node, &message, setting, options).into();
-    message.facts.set(MessageFacts::FAULTS, !message.faults.is_empty());
-    message
+    fn batched_in(record: Node) -> Option<Node> {
+        record.get("custom_id").and(record.get("params"))
+    }
+
+    fn read(root: Node, options: &Options) -> Option<Request> {
+        let (body, is_batched) = (Request::body_in(root), Request::batched_in(root).is_some());
+        let endpoint = if is_batched { Some(Endpoint::Batch) } else { options.endpoint };
+        let head = if body.is_array() { Head::default() } else { Head::read(body, options, endpoint)? };
+        let messages: Vec<_> = Request::messages_in(body).map(Message::read).collect();
+        let evidence = head.evidence | messages.iter().map(|message| message.evidence).collect();
+        let custom_id = if is_batched { HashedStr::under(root, "custom_id") } else { None };
+        evidence.is_ours().then_some(Request { head, messages, custom_id })
+    }
 }
 
 pub(super) fn is_config_by_path(expected: Expected, options: &Options) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::per_unit::PerUnit;
 use super::unit::{Body, Unit};
 use crate::base::text::{Span, WORTH_THREADS};
 
@@ -18,6 +19,19 @@ impl State {
     }
 }
 
+/// A unit that has just been read.
+pub struct Read<T> {
+    pub start: u32,
+    pub unit: Unit,
+    pub inspection: Option<T>,
+}
+
+impl<T> Read<T> {
+    pub fn uninspected(start: u32, unit: Unit) -> Read<T> {
+        Read { start, unit, inspection: None }
+    }
+}
+
 /// Offsets and states are kept apart from the units, so that a keystroke sweeps through little memory.
 #[derive(Clone, Debug)]
 pub struct Units {
@@ -28,10 +42,12 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn new(units: Vec<(u32, Unit)>, end: u32) -> Units {
-        let (starts, states) = units.iter().map(|(start, unit)| (*start, State::of(unit))).unzip();
+    pub fn new<T>(mut read: Vec<Read<T>>, end: u32, cache: &mut PerUnit<T>) -> Units {
+        *cache = cache.emptied();
+        cache.replace(0..0, read.iter_mut().map(|read| read.inspection.take()));
+        let (starts, states) = read.iter().map(|read| (read.start, State::of(&read.unit))).unzip();
         // Collecting reuses the allocation, where `replace` would hold two copies.
-        Units { starts, states, units: units.into_iter().map(|(_, unit)| unit).collect(), end }
+        Units { starts, states, units: read.into_iter().map(|read| read.unit).collect(), end }
     }
 
     pub fn count(&self) -> usize {
@@ -94,18 +110,22 @@ impl Units {
         runs
     }
 
-    pub fn replace(&mut self, run: Range<usize>, units: Vec<(u32, Unit)>) {
-        self.starts.splice(run.clone(), units.iter().map(|(start, _)| *start));
-        self.states.splice(run.clone(), units.iter().map(|(_, unit)| State::of(unit)));
-        self.units.splice(run, units.into_iter().map(|(_, unit)| unit));
+    pub fn replace<T>(&mut self, run: Range<usize>, mut read: Vec<Read<T>>, cache: &mut PerUnit<T>) {
+        cache.replace(run.clone(), read.iter_mut().map(|read| read.inspection.take()));
+        self.starts.splice(run.clone(), read.iter().map(|read| read.start));
+        self.states.splice(run.clone(), read.iter().map(|read| State::of(&read.unit)));
+        self.units.splice(run, read.into_iter().map(|read| read.unit));
     }
 }
 
 /// Reads the unit in each span, on every core once there is enough text to pay for the threads.
-pub fn read_all(spans: &[Span], read: impl Fn(Span) -> Unit + Sync) -> Vec<(u32, Unit)> {
+pub fn read_all<T: Send>(spans: &[Span], read: impl Fn(Span) -> (Unit, Option<T>) + Sync) -> Vec<Read<T>> {
     use rayon::prelude::*;
 
-    let read = |&span: &Span| (span.start, read(span));
+    let read = |&span: &Span| {
+        let (unit, inspection) = read(span);
+        Read { start: span.start, unit, inspection }
+    };
     match spans {
         [first, .., last] if last.end - first.start > WORTH_THREADS => spans.par_iter().map(read).collect(),
         _ => spans.iter().map(read).collect(),

@@ -5,7 +5,6 @@ use crate::base::text::Span;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
 use crate::model::options::{ApiVersion, Endpoint, Options};
-use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +56,6 @@ pub struct Head {
     pub has_mcp_servers: bool,
     /// The earlier turns and the tools are on the server.
     pub continues_thread: bool,
-    pub faults: Vec<Finding>,
 }
 
 #[derive(Clone, Debug)]
@@ -142,7 +140,6 @@ impl Head {
             }),
             has_mcp_servers: root.list("mcp_servers").next().is_some(),
             continues_thread: root.get("thread").and_then(Node::tag) == Some("continue"),
-            faults: Vec::new(),
         })
     }
 

@@ -33,7 +33,6 @@ bitflags::bitflags! {
         const SHOWS_CAPTURE = 1 << 1;
         /// It names a Claude model, or Claude Code.
         const CLAUDE = 1 << 2;
-        const OTHER_MODEL = 1 << 3;
         /// It has the envelope, and something that marks another agent's log.
         const LOOK_ALIKE = 1 << 4;
         const SIDECHAIN = 1 << 5;
@@ -89,8 +88,8 @@ pub struct Preserved {
 }
 
 impl Line {
-    /// `None` for a record that has no part in a transcript. `read_message` summarises its message.
-    pub fn read(root: Node, read_message: impl Fn(Node) -> Message) -> Option<Line> {
+    /// `None` for a record that has no part in a transcript.
+    pub fn read(root: Node) -> Option<Line> {
         let mut line = Line { span: root.span(), ..Line::default() };
         let (mut tag, mut subtype, mut message) = ("", "", None);
         let (mut has_session, mut has_lane) = (false, false);
@@ -151,7 +150,7 @@ impl Line {
             message.filter(|message| line.kind == LineKind::Message && message.get("content").is_some())
         {
             line.note_message(message);
-            let mut message = read_message(message);
+            let mut message = Message::read(message);
             message.role = Role::named(tag);
             line.message = Some(message);
             line.facts.set(LineFacts::SHOWS_TRANSCRIPT, has_session && line.uuid.is_present());
@@ -175,7 +174,9 @@ impl Line {
             && model != "<synthetic>"
         {
             self.model = value.span();
-            self.facts |= if models::is_claude(model) { LineFacts::CLAUDE } else { LineFacts::OTHER_MODEL };
+            if models::is_claude(model) {
+                self.facts |= LineFacts::CLAUDE;
+            }
         }
         if self.is(LineFacts::API_ERROR) {
             let mut texts = message.list("content").filter_map(|block| block.string("text"));

@@ -4,7 +4,6 @@ use super::{Block, BlockFacts, Content, ContentKind, Mark, MarkKind, VendorEvide
 use crate::base::text::Span;
 use crate::knowledge::blocks::{self, BlockKind, Role};
 use crate::knowledge::{mistakes, models};
-use crate::rules::Finding;
 use crate::syntax::json::Node;
 
 bitflags::bitflags! {
@@ -27,7 +26,6 @@ bitflags::bitflags! {
         /// It has keys beside `role` and `content`, which would be lost with it.
         const EXTRA_KEYS = 1 << 9;
         const RESPONSE = 1 << 10;
-        const FAULTS = 1 << 11;
         /// A result with a `status`.
         const ASYNC = 1 << 12;
         const EMPTY = 1 << 13;
@@ -59,7 +57,6 @@ pub struct Message {
     /// Its size without whitespace.
     pub bytes: u32,
     pub marks: Box<[Mark]>,
-    pub faults: Box<[Finding]>,
 }
 
 impl MessageFacts {
@@ -174,7 +171,6 @@ impl Message {
             evidence,
             bytes: 0,
             marks: Box::default(),
-            faults: Box::default(),
         }
     }
 

@@ -12,6 +12,8 @@ mod line;
 mod mark;
 mod message;
 pub mod options;
+pub mod repeat_log;
+pub mod task;
 
 pub use block::{Block, BlockFacts, Content, ContentKind};
 pub use event::{Event, EventKind};

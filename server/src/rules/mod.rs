@@ -21,7 +21,10 @@ pub use rule::Rule;
 use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
+use crate::document::{Body, Request, Subject};
+use crate::model::config::Config;
 use crate::model::options::Options;
+use crate::model::task::Task;
 use crate::model::{Head, Message};
 use crate::syntax::json::Node;
 
@@ -105,22 +108,57 @@ pub enum Setting {
     Saved,
 }
 
-/// The faults of one message that its own text shows.
-pub fn inspect_message(node: Node, message: &Message, setting: Setting, options: &Options) -> Vec<Finding> {
+/// The faults that one unit's own text shows, with spans that count from its start.
+pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
     let mut found = Vec::new();
-    syntax::inspect_message(node, &mut found);
-    calls::responses::inspect(node, message, &mut found);
-    messages::inspect(node, message, setting, options, &mut found);
-    found
+    match subject {
+        Subject::Outer(root, head) => inspect_head(root, head, options, &mut found),
+        Subject::ListedMessage(node, message) => {
+            inspect_message(node, message, Setting::Request, options, &mut found)
+        }
+        Subject::Record(root, Body::Message(message)) => {
+            inspect_message(root, message, Setting::Saved, options, &mut found)
+        }
+        Subject::Record(root, Body::Request(request)) => {
+            let body = Request::body_in(root);
+            inspect_head(body, &request.head, options, &mut found);
+            for (node, message) in Request::messages_in(body).zip(&request.messages) {
+                inspect_message(node, message, Setting::Request, options, &mut found);
+            }
+        }
+        Subject::Record(root, Body::Config) => found = mcp::check_config(&Config::read(root, options)?),
+        Subject::Record(root, Body::Task) => {
+            found = mcp::tasks::check(Task::read(root)?);
+            syntax::duplicate_keys(root, &mut found);
+        }
+        Subject::Record(root, Body::RepeatLog) => {
+            found = mcp::repeat_log::check(root);
+            syntax::duplicate_keys(root, &mut found);
+        }
+        Subject::Record(root, body) => {
+            let message = body.line()?.message.as_ref()?;
+            inspect_message(root.get("message")?, message, Setting::Saved, options, &mut found);
+        }
+    }
+    (!found.is_empty()).then_some(found)
 }
 
-/// The faults of a body apart from those of its messages.
-pub fn inspect_head(root: Node, head: &Head, options: &Options) -> Vec<Finding> {
-    let mut found = Vec::new();
-    syntax::inspect_head(root, &mut found);
-    tools::inspect(root, head, options, &mut found);
-    request::inspect(root, head, &mut found);
-    found
+fn inspect_message(
+    node: Node,
+    message: &Message,
+    setting: Setting,
+    options: &Options,
+    found: &mut Vec<Finding>,
+) {
+    syntax::inspect_message(node, found);
+    calls::responses::inspect(node, message, found);
+    messages::inspect(node, message, setting, options, found);
+}
+
+fn inspect_head(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
+    syntax::inspect_head(root, found);
+    tools::inspect(root, head, options, found);
+    request::inspect(root, head, found);
 }
 
 pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>) {

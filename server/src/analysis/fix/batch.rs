@@ -40,7 +40,7 @@ struct Stretches(BTreeMap<u32, u32>);
 impl Batch {
     /// Takes each finding's fix, unless an earlier one is in its way. Those wait for the next batch.
     pub fn new<'f>(draft: &Draft, fixes: impl Iterator<Item = (usize, &'f Arc<Fix>)>) -> Batch {
-        let editor = Editor::new(&draft.document, draft.text());
+        let editor = Editor::new(&draft.reading.document, draft.text());
         let (mut batch, mut claims) = (Batch::default(), Claims::default());
         let mut places = FxHashMap::default();
         for (finding, fix) in fixes {

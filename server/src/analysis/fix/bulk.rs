@@ -9,8 +9,8 @@ use super::batch::{Batch, Entry};
 use super::draft::Draft;
 use super::vet::{Refusal, vet};
 use crate::analysis::lint;
+use crate::analysis::reading::Reading;
 use crate::base::text::{Span, Text};
-use crate::document::Document;
 use crate::rules::Finding;
 use crate::rules::syntax::INVALID_JSON;
 use crate::syntax::fix::{Applicability, Fix};
@@ -47,8 +47,8 @@ struct Pass<'p, 'a> {
 }
 
 /// Applies each finding's first fix of at most the given grade that passes. `None` if the document is none of ours.
-pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) -> Option<Bulk<'a>> {
-    let mut draft = Draft::new(document, text)?;
+pub fn fix_all<'a>(reading: &'a Reading, text: Text<'a>, most: Applicability) -> Option<Bulk<'a>> {
+    let mut draft = Draft::new(reading, text)?;
     let (mut mended, mut passes_left) = (0, draft.findings.len() + SPARE_PASSES);
     let refusals = loop {
         let trials_left = LEAST_TRIALS + TRIAL_BYTES / draft.text().span().len().max(1);
@@ -59,7 +59,8 @@ pub fn fix_all<'a>(document: &'a Document, text: Text<'a>, most: Applicability) 
         let Some((next, count)) = pass.run() else { break pass.refusals };
         (draft, mended, passes_left) = (next, mended + count, passes_left - 1);
     };
-    let mut findings = lint::at_chosen_levels(std::mem::take(&mut draft.findings), document.options());
+    let mut findings =
+        lint::at_chosen_levels(std::mem::take(&mut draft.findings), reading.document.options());
     let mut refused = Vec::new();
     let mut unnamed = refusals.clone();
     for finding in &mut findings {
@@ -98,7 +99,7 @@ impl<'p, 'a> Pass<'p, 'a> {
 
     /// The first fix of each finding that may be applied and has not been refused.
     fn wanted(&self) -> Vec<(usize, &'p Arc<Fix>)> {
-        let options = self.draft.document.options();
+        let options = self.draft.reading.document.options();
         let is_open = |fix: &&Arc<Fix>| {
             fix.applicability <= self.most && !self.refusals.contains_key(&Arc::as_ptr(fix))
         };

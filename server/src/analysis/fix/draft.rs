@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::analysis::lint;
+use crate::analysis::reading::Reading;
 use crate::analysis::storage::Storage;
 use crate::base::text::{Span, Text};
 use crate::conversation::transcript::History;
-use crate::document::{Document, Format};
+use crate::document::Format;
 use crate::rules::Finding;
 use crate::syntax::edit::{self, Splice};
 
 pub struct Draft<'a> {
     pub text: Storage<'a>,
-    pub document: Cow<'a, Document>,
+    pub reading: Cow<'a, Reading>,
     /// With every rule on, since a rule that the user turned off still shows what a fix has broken.
     pub findings: Vec<Finding>,
     history: OnceCell<History>,
@@ -33,11 +34,11 @@ enum Change {
 
 impl<'a> Draft<'a> {
     /// `None` if the document is none of ours.
-    pub fn new(document: &'a Document, text: Text<'a>) -> Option<Draft<'a>> {
-        let findings = lint::with_every_rule(document, text)?;
+    pub fn new(reading: &'a Reading, text: Text<'a>) -> Option<Draft<'a>> {
+        let findings = lint::with_every_rule(reading, text)?;
         Some(Draft {
             text: Storage::sharing(text),
-            document: Cow::Borrowed(document),
+            reading: Cow::Borrowed(reading),
             findings,
             history: OnceCell::new(),
             change: Change::None,
@@ -50,20 +51,20 @@ impl<'a> Draft<'a> {
 
     /// `None` unless it is a transcript.
     pub fn history(&self) -> Option<&History> {
-        if self.document.format() != Some(Format::Transcript) {
+        if self.reading.document.format() != Some(Format::Transcript) {
             return None;
         }
-        Some(self.history.get_or_init(|| History::of(&self.document, self.text())))
+        Some(self.history.get_or_init(|| History::of(&self.reading.document, self.text())))
     }
 
     /// A copy with splices, which are in order, applied. `None` if that is no longer ours.
     pub fn spliced(&self, splices: &[Splice]) -> Option<Draft<'a>> {
         let text = self.text.spliced(splices);
         let edits = splices.iter().rev().map(|splice| (splice.span, splice.text.len() as u32));
-        let document = self.document.edited_copy(edits, text.text());
-        let findings = lint::with_every_rule(&document, text.text())?;
+        let reading = self.reading.edited_copy(edits, text.text());
+        let findings = lint::with_every_rule(&reading, text.text())?;
         let change = self.change.followed_by(splices, self.text().span().end);
-        Some(Draft { text, document: Cow::Owned(document), findings, history: OnceCell::new(), change })
+        Some(Draft { text, reading: Cow::Owned(reading), findings, history: OnceCell::new(), change })
     }
 
     /// What turns the original into this.

@@ -16,8 +16,8 @@ pub use bulk::{Bulk, Refused, fix_all};
 use draft::Draft;
 pub use vet::Refusal;
 
+use crate::analysis::reading::Reading;
 use crate::base::text::Text;
-use crate::document::Document;
 use crate::rules::Finding;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Applicability, Fix};
@@ -36,8 +36,8 @@ pub struct Offer {
 
 impl<'a> Fixer<'a> {
     /// `None` if the document is none of ours.
-    pub fn new(document: &'a Document, text: Text<'a>) -> Option<Fixer<'a>> {
-        Some(Fixer { original: Draft::new(document, text)? })
+    pub fn new(reading: &'a Reading, text: Text<'a>) -> Option<Fixer<'a>> {
+        Some(Fixer { original: Draft::new(reading, text)? })
     }
 
     /// The fixes of a finding, the preferred one first. Findings that one edit mends together share it.

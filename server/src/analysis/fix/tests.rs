@@ -28,8 +28,8 @@ fn span_of(part: &str) -> Span {
 /// What becomes of the real fix once `spoil` has had its way with it.
 fn verdict(most: Applicability, spoil: impl Fn(&mut Fix)) -> Result<(), Refusal> {
     let text = request();
-    let document = Document::read(&text, Arc::new(Options::default()));
-    let mut draft = Draft::new(&document, Text::Str(&text)).unwrap();
+    let reading = Reading::new(&text, Arc::new(Options::default()));
+    let mut draft = Draft::new(&reading, Text::Str(&text)).unwrap();
     spoil(Arc::make_mut(&mut draft.findings[0].fixes[0]));
     let batch = Batch::of_one(&draft, &draft.findings[0].fixes[0]).unwrap();
     vet::vet(&draft, &batch.entries(), most).map(drop)

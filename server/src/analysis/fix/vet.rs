@@ -60,7 +60,7 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> R
     loop {
         let after = &vetted.draft;
         let history = before.history().filter(|_| keeps_history);
-        let harm = history.and_then(|history| history.harm(&after.document, after.text()));
+        let harm = history.and_then(|history| history.harm(&after.reading.document, after.text()));
         let new_faults = allowance.exceeded_by(&after.findings);
         let refusal = match (harm, new_faults.first()) {
             (Some(harm), _) => Refusal::Harms(harm),
@@ -91,7 +91,7 @@ fn step<'a>(before: &Draft<'a>, entries: &[&Entry]) -> Result<Draft<'a>, Refusal
         return Err(Refusal::TooLarge);
     }
     let after = before.spliced(&splices).ok_or(Refusal::Unrecognisable)?;
-    let (old, new) = (&*before.document, &*after.document);
+    let (old, new) = (&before.reading.document, &after.reading.document);
     let mended = || entries.iter().flat_map(|entry| &entry.mends).map(|&index| &before.findings[index]);
     // Splitting one bad line can lay bare several, so there it is the unreadable text that must shrink.
     if mended().any(|finding| *finding.rule == INVALID_JSON) {

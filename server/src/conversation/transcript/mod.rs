@@ -99,7 +99,7 @@ impl<'a> Transcript<'a> {
             if let Body::Broken(broken) = &unit.body {
                 transcript.torn.push(TornRow { broken, span: document.span_of_unit(index) });
             }
-            let Some(line) = unit.line() else { continue };
+            let Some(line) = unit.body.line() else { continue };
             let skips_torn_lines = || line.version.max(newest).is_some_and(|client| client < Version::MENDS);
             if matches!(unit.body, Body::Broken(_)) && skips_torn_lines() {
                 continue;

@@ -13,9 +13,7 @@ pub mod variables;
 use super::Rule;
 use crate::knowledge::clients::FileBehaviour;
 use crate::model::config::Config;
-use crate::model::options::Options;
 use crate::rules::Finding;
-use crate::syntax::json::Node;
 
 pub static MODULES: &[&[&Rule]] = &[
     files::RULES,
@@ -26,11 +24,10 @@ pub static MODULES: &[&[&Rule]] = &[
     claude_settings::RULES,
 ];
 
-/// `None` if the file is not an MCP config.
-pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {
-    let config = Config::read(root, options)?;
+pub fn check_config(config: &Config) -> Vec<Finding> {
+    let root = config.root;
     let mut found = Vec::new();
-    files::check(&config, &mut found);
+    files::check(config, &mut found);
     if config.dialect.has(FileBehaviour::CLAUDE_SETTINGS) {
         claude_settings::check(root, &mut found);
         timeouts::check_variables(root, &mut found);
@@ -40,16 +37,9 @@ pub fn check_config(root: Node, options: &Options) -> Option<Vec<Finding>> {
         if server.entry.is_object() {
             launch::check(server, &mut found);
             timeouts::check(server, &mut found);
-            variables::check(&config, server, &mut found);
+            variables::check(config, server, &mut found);
         }
     }
-    switched_off::keep_off(&config, &mut found);
-    Some(found)
-}
-
-/// `None` if the record is neither a task nor a repeat log.
-pub fn check_record(root: Node) -> Option<Vec<Finding>> {
-    let mut found = if repeat_log::is_log(root) { repeat_log::check(root) } else { tasks::check(root)? };
-    super::syntax::duplicate_keys(root, &mut found);
-    Some(found)
+    switched_off::keep_off(config, &mut found);
+    found
 }

@@ -3,14 +3,11 @@
 use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
+use crate::model::repeat_log::{REASONS, REQUIRED, SESSIONS};
 use crate::rules::{Example, Finding, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Kind, Node};
-
-const SESSIONS: &[&str] = &["interactive", "non_interactive"];
-const REASONS: &[&str] = &["elicitation_unanswered", "elicitation_timeout", "outcome_unknown", "none"];
-const REQUIRED: [&str; 5] = ["session", "tool", "status", "reason", "repeat"];
 
 rules! {
     effect: "";
@@ -75,19 +72,6 @@ impl Verdict {
     pub fn lets_call_through(self) -> bool {
         matches!(self, Verdict::NotHeadless | Verdict::NoRule)
     }
-}
-
-/// Many other files have a `session`, so it also takes one of the log's own values, or nearly all its keys.
-pub fn is_log(root: Node) -> bool {
-    if root.has("resultType") || root.get("session").is_none() && !(root.has("tool") && root.has("reason")) {
-        return false;
-    }
-    let keys = REQUIRED.iter().filter(|key| root.get(key).is_some()).count();
-    let has_own = |key, values: &[&str]| root.string(key).is_some_and(|value| values.contains(&value));
-    has_own("session", &SESSIONS[1..])
-        || has_own("reason", &REASONS[..3])
-        || keys >= 3 && has_own("session", SESSIONS)
-        || keys >= 4 && root.get("repeat").is_some()
 }
 
 pub fn check(log: Node) -> Vec<Finding> {

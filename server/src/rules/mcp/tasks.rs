@@ -4,6 +4,7 @@ use super::field_types::unquote;
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::knowledge::near_miss;
+use crate::model::task::{REQUIRED, Shape, Task};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -11,15 +12,6 @@ use crate::syntax::json::{Kind, Node};
 
 pub const STATUSES: &[&str] = &["working", "input_required", "completed", "failed", "cancelled"];
 const LONGEST_ID: usize = 128;
-
-/// Each required field, its type, and whether Claude Code does without it from 2.1.317 on.
-const REQUIRED: [(&str, Kind, bool); 5] = [
-    ("taskId", Kind::String, false),
-    ("status", Kind::String, false),
-    ("createdAt", Kind::String, true),
-    ("lastUpdatedAt", Kind::String, true),
-    ("ttlMs", Kind::Number, true),
-];
 
 rules! {
     effect: "Claude Code fails the call.";
@@ -65,40 +57,10 @@ rules! {
          "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    FirstAnswer,
-    FullState,
-    Notification,
-    /// Of the extension, but it does not say which answer it is.
-    Untyped,
-}
-
-/// `None` if the record holds no task.
-pub fn check(root: Node) -> Option<Vec<Finding>> {
-    let (method, is_rpc) = (root.string("method"), root.has("jsonrpc"));
-    let task = match method {
-        Some("notifications/tasks" | "notifications/tasks/status") => root.get("params")?,
-        Some(_) => return None,
-        None => root.get("result").filter(|_| !root.has("taskId") && !root.has("resultType")).unwrap_or(root),
-    };
-    let has = |key| task.get(key).is_some();
-    // `task` and `ttl` are common words, so it takes more than one of the protocol's own.
-    let is_old = |task: &Node| {
-        let marks = ["ttl", "pollInterval", "lastUpdatedAt", "createdAt"].map(|key| task.get(key).is_some());
-        task.has("taskId")
-            && (marks[0] || marks[1] || marks[2] && marks[3] && is_rpc)
-            && (is_rpc || marks.iter().filter(|&&mark| mark).count() > 1)
-    };
-    let old: Vec<_> =
-        task.get("task").into_iter().chain(task.list("tasks")).chain([task]).filter(is_old).collect();
-    let shape = match task.string("resultType") {
-        Some("task") if is_rpc || REQUIRED.iter().any(|(key, ..)| has(key)) => Shape::FirstAnswer,
-        _ if method == Some("notifications/tasks") && task.is_object() => Shape::Notification,
-        Some("complete") if has("taskId") => Shape::FullState,
-        _ if !old.is_empty() => return Some(old.into_iter().filter_map(invalid_status).collect()),
-        _ if has("taskId") && has("ttlMs") => Shape::Untyped,
-        _ => return None,
+pub fn check(task: Task) -> Vec<Finding> {
+    let (task, shape) = match task {
+        Task::Extension(task, shape) => (task, shape),
+        Task::BuiltIn(tasks) => return tasks.into_iter().filter_map(invalid_status).collect(),
     };
     let mut found: Vec<_> = invalid_status(task)
         .into_iter()
@@ -111,7 +73,7 @@ pub fn check(root: Node) -> Option<Vec<Finding>> {
             REPEAT_IN_TASK.at(value.key_span(), format!("`{key}` belongs in the repeat log, not in a task."));
         found.push(finding.effect("No client reads it.").fix(Fix::removing("Remove it", value)));
     }
-    Some(found)
+    found
 }
 
 /// The fix for a value that is one slip away from a known one.
