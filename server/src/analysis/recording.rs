@@ -16,7 +16,7 @@ use crate::model::options::Options;
 use crate::rules::Finding;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::syntax::json::{Node, Tree};
-use crate::syntax::offsets::{self, Quoting, Stretch};
+use crate::syntax::source_map::{self, Quoting, Stretch};
 use crate::syntax::yaml;
 
 /// The variant of a finding in a request that was recorded with a 400. No other status says anything about the body.
@@ -69,7 +69,7 @@ fn check_exchange(exchange: &Exchange, options: &Options) -> Option<Vec<Finding>
     }
     let quoting = if body.is_string() { Quoting::Double } else { Quoting::None };
     let whole = Stretch { from: (Span::from(0..text.len()), Quoting::None), to: (body.span(), quoting) };
-    Some(offsets::carry(&found, &[whole], text, body.tree().text()))
+    Some(source_map::carry(&found, &[whole], text, body.tree().text()))
 }
 
 pub fn check_yaml(text: &str, options: &Options) -> Option<Vec<Finding>> {
@@ -82,6 +82,6 @@ pub fn check_yaml(text: &str, options: &Options) -> Option<Vec<Finding>> {
     match failure {
         // What was read before a syntax error may be half a request, so it is not judged.
         Some(failure) => (found.is_some() || failure.is_limit).then(|| vec![failure.finding]),
-        None => Some(offsets::carry(&found?, &stretches, &json, text)),
+        None => Some(source_map::carry(&found?, &stretches, &json, text)),
     }
 }

@@ -3,5 +3,5 @@
 pub mod edit;
 pub mod fix;
 pub mod json;
-pub mod offsets;
+pub mod source_map;
 pub mod yaml;

@@ -4,7 +4,7 @@ use base64::Engine;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use rustc_hash::FxHashMap;
 
-use super::offsets::{Quoting, Stretch};
+use super::source_map::{Quoting, Stretch};
 use crate::base::display::inert;
 use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::rules::Finding;

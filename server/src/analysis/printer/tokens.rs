@@ -5,7 +5,7 @@ use super::harmless::{self, Zone};
 use crate::analysis::recording;
 use crate::base::text::Span;
 use crate::syntax::json::{Kind, Node, Tree};
-use crate::syntax::offsets::{Quoting, Stretch, carrier};
+use crate::syntax::source_map::{Quoting, Stretch, carrier};
 
 struct Walk<'t> {
     elisions: Elisions<'t>,

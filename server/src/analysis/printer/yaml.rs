@@ -5,7 +5,7 @@ use super::harmless::Zone;
 use super::{holds_any, tokens};
 use crate::base::text::Span;
 use crate::syntax::json::Tree;
-use crate::syntax::offsets::{Quoting, Stretch, carrier};
+use crate::syntax::source_map::{Quoting, Stretch, carrier};
 use crate::syntax::yaml;
 
 pub fn elide(yaml: &str, subjects: &[u32]) -> Vec<Span> {
