@@ -13,6 +13,7 @@ use super::ide::outline::{self, Hint, OutlineItem};
 use super::lint::{self, Outcome};
 use super::printer::{self, Excerpt, Printer};
 use super::reading::Reading;
+use super::regions::RegionFindings;
 use super::shape;
 use super::storage::Storage;
 use crate::base::text::{Span, Text, WORTH_THREADS};
@@ -26,6 +27,7 @@ use crate::syntax::fix::Applicability;
 pub struct Analysis<'t> {
     text: Storage<'t>,
     reading: Reading,
+    regions: RegionFindings,
 }
 
 /// A file after every fix of some grade that passed vetting.
@@ -42,7 +44,7 @@ pub struct Fixed<'t> {
 
 impl<'t> Analysis<'t> {
     pub fn new(text: &'t str, options: Arc<Options>) -> Analysis<'t> {
-        Analysis { text: Storage::Str(text.into()), reading: Reading::new(text, options) }
+        Analysis::of(Storage::Str(text.into()), Reading::new(text, options))
     }
 
     /// Keeps a copy of the text, in a form that is cheap to edit.
@@ -50,7 +52,11 @@ impl<'t> Analysis<'t> {
         let (copy, read) = (|| Rope::from_str(text), || Reading::new(text, options));
         let (rope, reading) =
             if text.len() > WORTH_THREADS as usize { rayon::join(copy, read) } else { (copy(), read()) };
-        Analysis { text: Storage::Rope(rope), reading }
+        Analysis::of(Storage::Rope(rope), reading)
+    }
+
+    fn of(text: Storage<'t>, reading: Reading) -> Analysis<'t> {
+        Analysis { text, reading, regions: RegionFindings::default() }
     }
 
     pub fn edit(&mut self, old: Span, new: &str) {
@@ -60,7 +66,27 @@ impl<'t> Analysis<'t> {
 
     pub fn lint(&mut self) -> Outcome {
         self.reading.refresh(self.text.text());
-        lint::lint(&self.reading, self.text())
+        let Some(found) = lint::with_every_rule(&self.reading, self.text()) else { return Outcome::NotOurs };
+        self.joined_with_regions(lint::at_chosen_levels(found, self.options()))
+    }
+
+    fn joined_with_regions(&mut self, mut found: Vec<Finding>) -> Outcome {
+        let document = &self.reading.document;
+        let in_regions = match document.format() {
+            Some(Format::Records | Format::Recording) => self.regions.lint(document, self.text.text()),
+            _ => None,
+        };
+        match in_regions {
+            Some(in_regions) => {
+                found.extend(in_regions);
+                found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
+            }
+            None if document.format() == Some(Format::Recording) && !document.is_broken() => {
+                return Outcome::NotOurs;
+            }
+            None => {}
+        }
+        Outcome::of(found)
     }
 
     pub fn text(&self) -> Text<'_> {
@@ -101,7 +127,8 @@ impl Analysis<'_> {
     pub fn fix_all(&self, most: Applicability) -> Option<Fixed<'_>> {
         let Bulk { draft, mended, findings, refused } = fix::fix_all(&self.reading, self.text(), most)?;
         let splices = draft.splices();
-        let analysis = Analysis { text: draft.text, reading: draft.reading.into_owned() };
+        let mut analysis = Analysis::of(draft.text, draft.reading.into_owned());
+        let findings = analysis.joined_with_regions(findings).into_findings()?;
         Some(Fixed { analysis, splices, mended, findings, refused })
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::reading::Reading;
-use crate::analysis::recording;
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
@@ -46,15 +45,10 @@ impl Outcome {
     }
 }
 
-pub fn lint(reading: &Reading, text: Text) -> Outcome {
-    with_every_rule(reading, text)
-        .map_or(Outcome::NotOurs, |found| Outcome::of(at_chosen_levels(found, reading.document.options())))
-}
-
 /// Drops the findings of rules that are off, and gives the others the level that the settings ask for.
 pub fn at_chosen_levels(mut found: Vec<Finding>, options: &Options) -> Vec<Finding> {
     found.retain(|finding| options.runs(finding.rule.code));
-    for finding in found.iter_mut().filter(|finding| finding.variant != recording::EXPECTED) {
+    for finding in &mut found {
         if let Some(&Some(level)) = options.levels.get(finding.rule.code) {
             finding.severity = level;
         }
@@ -62,7 +56,7 @@ pub fn at_chosen_levels(mut found: Vec<Finding>, options: &Options) -> Vec<Findi
     found
 }
 
-/// `None` if the document is none of ours.
+/// In order of position, and apart from those inside regions. `None` if the document is none of ours.
 pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) -> Option<Vec<Finding>> {
     if is_ours_in_wide_characters(document, text) {
         return Some(vec![rules::syntax::wide_characters()]);
@@ -73,14 +67,8 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
     let mut found: Vec<_> = errors
         .map(|(span, error)| rules::syntax::syntax_error(text, span, error, document.is_lines()))
         .collect();
-    let mut recorded = Vec::new();
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);
-        for (base, unit) in document.units() {
-            if let Body::Recording(faults) = &unit.body {
-                recorded.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
-            }
-        }
     }
     let mut in_outer = Vec::new();
     if let (Some(faults), Some((_, Some(offsets)))) = (inspections.outer(), document.head()) {
@@ -95,7 +83,7 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
             found.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));
         }
     }
-    if format == Format::Records {
+    if matches!(format, Format::Records | Format::Recording) {
         found.append(&mut in_outer);
     }
     conversation::for_each(document, text, |conversation| {
@@ -123,9 +111,6 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
     }
     found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     found.dedup_by_key(|finding| (finding.span.start, finding.rule.code));
-    // All the findings of a body in base64 are at one place.
-    found.append(&mut recorded);
-    found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
     Some(found)
 }
 

@@ -8,7 +8,7 @@ mod ide;
 mod lint;
 mod printer;
 mod reading;
-pub(crate) mod recording;
+mod regions;
 mod shape;
 mod storage;
 

@@ -50,6 +50,10 @@ impl Span {
         Span::new(self.start + by, self.end + by)
     }
 
+    pub fn relative_to(self, origin: u32) -> Span {
+        Span::new(self.start - origin, self.end - origin)
+    }
+
     /// The smallest span that covers both.
     pub fn join(self, other: Span) -> Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))

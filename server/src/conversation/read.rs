@@ -34,7 +34,7 @@ pub fn for_each_in<'a>(
 ) {
     let start = |origin, capacity| Conversation::new(text, document.options(), origin, capacity);
     match document.format() {
-        None => {}
+        None | Some(Format::Recording) => {}
         Some(Format::Transcript) => Transcript::read(document, text).for_each(document.options(), visit),
         Some(Format::Capture) => transcript::for_each_lane(document, text, visit),
         Some(Format::Conversation) => {

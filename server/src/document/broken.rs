@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::RegexSet;
 
+use super::host;
 use super::unit::{self, Body, Expected};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
@@ -110,11 +111,12 @@ impl Broken {
             broken.opening = Line::read(root);
         }
         let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
+        let is_ours = |body: Body| body.is_ours() || host::has_ours(body.regions(), options);
         let mut records = root.items().chain(root.list("requests"));
         broken.is_ours = (root.has("max_tokens") || root.members().all(is_request_field))
             && VendorEvidence::of_head(root).is_ours()
-            || Body::read(root, expected, options).is_ours()
-            || records.any(|record| Body::read(record, Expected::Record, options).is_ours())
+            || is_ours(Body::read(root, expected, options))
+            || records.any(|record| is_ours(Body::read(record, Expected::Record, options)))
             || expected == Expected::File && root.is_object() && names_servers(tree.text(), options)
             || expected != Expected::Message && may_be_ours(root) && shows_ours(tree.text());
         broken

@@ -15,6 +15,8 @@ pub enum Format {
     Capture,
     /// The events of streamed responses.
     Stream,
+    /// A cassette or HAR. Whether it is ours depends on the requests in it.
+    Recording,
 }
 
 impl Format {
@@ -22,7 +24,7 @@ impl Format {
         let head = document.outer().filter(|outer| outer.holds_messages()).map(|outer| &outer.head);
         let mut evidence = head.map_or(VendorEvidence::empty(), |head| head.evidence);
         let (mut has_record, mut has_request, mut has_history) = (false, false, false);
-        let mut has_stream = false;
+        let (mut has_stream, mut has_host) = (false, false);
         let mut lines = LineFacts::empty();
         for (_, unit) in document.units() {
             if let Some(message) = unit.message() {
@@ -34,6 +36,7 @@ impl Format {
             match &unit.body {
                 Body::Event(event) => has_stream |= event.shows_stream(),
                 Body::Message(message) if !message.is_response() => has_history = true,
+                Body::Host(_) => has_host = true,
                 body => {
                     has_record |= body.is_ours();
                     has_request |= matches!(body, Body::Request(_));
@@ -50,8 +53,10 @@ impl Format {
             Some(Format::Stream)
         } else if evidence.is_ours() && (head.is_some() || is_list && has_history && !has_request) {
             Some(Format::Conversation)
+        } else if has_record {
+            Some(Format::Records)
         } else {
-            has_record.then_some(Format::Records)
+            has_host.then_some(Format::Recording)
         }
     }
 }

@@ -4,6 +4,7 @@ mod broken;
 mod editor;
 mod extensions;
 mod format;
+mod host;
 mod lines;
 mod list;
 mod locate;
@@ -23,7 +24,6 @@ pub use per_unit::{PerUnit, Subject};
 pub use unit::{Body, Request, Unit};
 use units::{Read, Units};
 
-use crate::analysis::recording;
 use crate::base::text::{Span, Text, UnitOffsets};
 use crate::model::Head;
 use crate::model::options::{Options, Syntax};
@@ -39,6 +39,8 @@ pub struct Document {
     units: Units,
     format: Option<Format>,
     is_edited: bool,
+    /// Regions with edits that have left their units as they were.
+    edited_regions: Vec<host::RegionId>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,11 +67,8 @@ impl Document {
     /// Fills `cache` as well. From then on, the same cache goes to each `refresh`.
     pub fn read_into<T: Send>(text: &str, options: Arc<Options>, cache: &mut PerUnit<T>) -> Document {
         let (layout, units) = if options.syntax == Syntax::Yaml {
-            let body = recording::check_yaml(text, &options).map_or(Body::Other, Body::Recording);
-            (
-                Layout::Whole,
-                Units::new(vec![Read::uninspected(0, Unit::without_value(body))], text.len() as u32, cache),
-            )
+            let read = vec![Read::uninspected(0, host::read_yaml(text, &options))];
+            (Layout::Whole, Units::new(read, text.len() as u32, cache))
         } else if options.dialect.is_some() {
             Document::read_whole(text, &options, cache)
         } else if lines::is_lines(text, options.syntax) {
@@ -79,7 +78,8 @@ impl Document {
         } else {
             Document::read_whole(text, &options, cache)
         };
-        let mut document = Document { options, layout, units, format: None, is_edited: false };
+        let mut document =
+            Document { options, layout, units, format: None, is_edited: false, edited_regions: Vec::new() };
         document.format = Format::of(&document).or_else(|| document.runs_on(text).then_some(Format::Records));
         document
     }
@@ -96,6 +96,7 @@ impl Document {
             units,
             format: None,
             is_edited: false,
+            edited_regions: Vec::new(),
         };
         Format::of(&as_lines).is_some()
     }
@@ -107,6 +108,13 @@ impl Document {
 
     /// Records that `old` became `new_len` bytes. Call `refresh` before reading anything.
     pub fn edit(&mut self, old: Span, new_len: u32) {
+        if self.is_edited || !self.edit_region(old, new_len) {
+            self.give_up_on_regions();
+            self.edit_units(old, new_len);
+        }
+    }
+
+    fn edit_units(&mut self, old: Span, new_len: u32) {
         self.is_edited = true;
         match &mut self.layout {
             Layout::Whole => {}
@@ -121,6 +129,7 @@ impl Document {
 
     /// Reads what was edited. Until the text parses again, the document keeps its format and its units.
     pub fn refresh<T: Send>(&mut self, text: Text, cache: &mut PerUnit<T>) {
+        self.refresh_regions(text);
         if !std::mem::take(&mut self.is_edited) {
             return;
         }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::Broken;
 use super::per_unit::{Inspect, Subject};
-use crate::analysis::recording;
 use crate::base::text::{BOM, Span};
 use crate::knowledge::clients::FileBehaviour;
 use crate::model::config::Config;
 use crate::model::options::{Endpoint, Options};
+use crate::model::region::Region;
 use crate::model::task::Task;
 use crate::model::{Event, HashedStr, Head, Line, Message, repeat_log};
-use crate::rules::Finding;
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
@@ -38,8 +37,8 @@ pub enum Body {
     Config,
     Task,
     RepeatLog,
-    /// The findings of the requests that it holds.
-    Recording(Vec<Finding>),
+    /// A recording. It is ours only if one of the requests in it turns out to be.
+    Host(Vec<Region>),
 }
 
 /// A body that is a unit by itself: a line of a log, an item of a batch, or a file with no list to cut up.
@@ -137,9 +136,20 @@ impl Body {
             Body::RepeatLog
         } else if Task::read(root).is_some() {
             Body::Task
+        } else if options.endpoint.is_none() {
+            Body::holding(Region::find_in_json(root))
         } else {
-            recording::check(root, options).map_or(Body::Other, Body::Recording)
+            // A recorded body is never itself a recording.
+            Body::Other
         }
+    }
+
+    pub(super) fn holding(regions: Vec<Region>) -> Body {
+        if regions.is_empty() { Body::Other } else { Body::Host(regions) }
+    }
+
+    pub fn regions(&self) -> &[Region] {
+        if let Body::Host(regions) = self { regions } else { &[] }
     }
 
     /// The line of a transcript that this is, or opens with.
@@ -154,10 +164,10 @@ impl Body {
     /// Whether this is ours whatever stands around it.
     pub fn is_ours(&self) -> bool {
         match self {
-            Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) => false,
+            Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) | Body::Host(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.evidence.is_ours(),
-            Body::Request(_) | Body::Config | Body::Task | Body::RepeatLog | Body::Recording(_) => true,
+            Body::Request(_) | Body::Config | Body::Task | Body::RepeatLog => true,
         }
     }
 }

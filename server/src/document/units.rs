@@ -58,6 +58,10 @@ impl Units {
         &self.units[index]
     }
 
+    pub fn unit_mut(&mut self, index: usize) -> &mut Unit {
+        &mut self.units[index]
+    }
+
     /// Each unit with the offset that its spans count from.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u32, &Unit)> + ExactSizeIterator + Clone {
         self.starts.iter().copied().zip(&self.units)

@@ -2,20 +2,44 @@
 
 use memchr::memmem;
 
-use crate::model::options::{ApiVersion, Endpoint};
+use crate::model::options::{ApiVersion, Endpoint, Options, Syntax};
 use crate::syntax::json::Node;
 
 /// How far below the root a recording keeps its exchanges.
 const DEEPEST: usize = 5;
 
 pub struct Exchange<'t> {
-    pub endpoint: Endpoint,
-    /// Whether the address or a header names the vendor.
-    pub is_sent_to_claude: bool,
     /// A string of JSON, or the parsed object.
     pub body: Node<'t>,
+    pub sent: Sent,
+    /// Whether only the body's own text shows that it was sent to Claude.
+    pub rests_on_body: bool,
+}
+
+/// What a recording knows about a request, beside its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sent {
+    pub endpoint: Endpoint,
+    /// Whether the address or a header names the vendor.
+    pub is_to_claude: bool,
     pub api_version: Option<ApiVersion>,
-    pub status: Option<i64>,
+    /// It was answered with 400. No other status says anything about the body.
+    pub was_rejected: bool,
+}
+
+impl Sent {
+    /// The options for the body, in a recording that has `host`.
+    pub fn options(self, host: &Options) -> Options {
+        Options {
+            syntax: Syntax::Json,
+            first_invalid_byte: None,
+            dialect: None,
+            endpoint: Some(self.endpoint),
+            is_sent_to_claude: self.is_to_claude,
+            api_version: self.api_version.or(host.api_version),
+            ..host.clone()
+        }
+    }
 }
 
 /// Whether the text has any of the paths, which spares other files from being parsed.
@@ -64,10 +88,7 @@ impl<'t> Exchange<'t> {
     fn read(node: Node<'t>) -> Option<Exchange<'t>> {
         let request = first_of(node, &["request", "when"]).unwrap_or(node);
         let url = first_of(request, &["uri", "url", "path"])?.as_str()?;
-        let mut body = first_of(request, &["parsed_body", "body", "postData", "content"])?;
-        if !body.has("messages") {
-            body = first_of(body, &["string", "text", "value", "json"]).unwrap_or(body);
-        }
+        let body = body_within(first_of(request, &["parsed_body", "body", "postData", "content"])?);
         let response = first_of(node, &["response", "then"]);
         let status = [response, Some(node)]
             .into_iter()
@@ -75,15 +96,25 @@ impl<'t> Exchange<'t> {
             .find_map(|owner| first_of(owner, &["code", "status_code", "status"]));
         let status = status.map(|status| status.get("code").unwrap_or(status));
         let version = first_of(request, &["headers", "header", "reqheaders"]).and_then(version_header);
-        Some(Exchange {
+        let status = status.and_then(|status| {
+            status.as_integer().or_else(|| status.as_str()?.split(' ').next()?.parse().ok())
+        });
+        let sent = Sent {
             endpoint: endpoint_of(url, body)?,
-            is_sent_to_claude: version.is_some() || url.contains("anthropic"),
-            body,
+            is_to_claude: version.is_some() || url.contains("anthropic"),
             api_version: version.and_then(ApiVersion::named),
-            status: status.and_then(|status| {
-                status.as_integer().or_else(|| status.as_str()?.split(' ').next()?.parse().ok())
-            }),
-        })
+            was_rejected: status == Some(400),
+        };
+        Some(Exchange { body, sent, rests_on_body: url.contains("/model/") && !url.contains("anthropic") })
+    }
+}
+
+/// Some libraries wrap a body in an object of their own.
+pub fn body_within(node: Node) -> Node {
+    if node.has("messages") {
+        node
+    } else {
+        first_of(node, &["string", "text", "value", "json"]).unwrap_or(node)
     }
 }
 

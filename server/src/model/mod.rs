@@ -12,6 +12,7 @@ mod line;
 mod mark;
 mod message;
 pub mod options;
+pub mod region;
 pub mod repeat_log;
 pub mod task;
 

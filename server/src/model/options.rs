@@ -64,7 +64,7 @@ impl Syntax {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum ApiVersion {
     #[serde(rename = "2023-06-01")]
     V2023,
@@ -83,7 +83,7 @@ impl ApiVersion {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Endpoint {
     Create,
     CountTokens,

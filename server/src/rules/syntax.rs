@@ -67,7 +67,9 @@ rules! {
 
 pub fn syntax_error(text: Text, span: Span, error: &SyntaxError, is_line: bool) -> Finding {
     let finding = match &error.problem {
-        Problem::TooDeep => too_deep(span),
+        Problem::TooDeep => LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep.")),
+        Problem::TooLarge(cause) => LIMIT_EXCEEDED.at(span, cause),
+        Problem::Yaml(reason) => INVALID_JSON.at(span, format!("Invalid YAML: {reason}.")),
         Problem::Trailing => {
             INVALID_JSON.at(span, format!("Invalid JSON: {}.", what_trails(text, span, is_line)))
         }
@@ -124,10 +126,6 @@ pub fn wide_characters() -> Finding {
 /// Whether a finding of this rule means that some text went unread.
 pub fn leaves_unread(rule: &Rule) -> bool {
     [&INVALID_JSON, &NOT_CHECKED, &LIMIT_EXCEEDED].contains(&rule)
-}
-
-pub fn too_deep(span: Span) -> Finding {
-    LIMIT_EXCEEDED.at(span, format!("This is nested more than {MAX_DEPTH} deep."))
 }
 
 pub fn too_large() -> Finding {

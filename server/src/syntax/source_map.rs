@@ -1,4 +1,4 @@
-//! Carries findings from one spelling of a text to another.
+//! Maps between a text and its spelling inside another, such as a JSON string or a YAML scalar.
 //!
 //! Quoting, escaping and line folding change whitespace and the spelling of characters, but not their order.
 //! So the nth visible character of one spelling is the nth of the other, and no table of offsets is kept.
@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::edit::Splice;
 use crate::base::text::Span;
-use crate::rules::Finding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quoting {
@@ -24,50 +24,95 @@ pub enum Quoting {
 /// The same text in two places, each with its quotes.
 #[derive(Clone, Copy, Debug)]
 pub struct Stretch {
-    pub from: (Span, Quoting),
-    pub to: (Span, Quoting),
+    pub decoded: (Span, Quoting),
+    pub spelled: (Span, Quoting),
 }
 
-/// `stretches` are in the order of `from`, the text that the findings are in.
-pub fn carry(findings: &[Finding], stretches: &[Stretch], from: &str, to: &str) -> Vec<Finding> {
-    let carry = carrier(findings.iter().flat_map(Finding::spans), stretches, from, to);
-    findings.iter().map(|finding| finding.relocated(&carry)).collect()
+#[derive(Clone, Copy)]
+pub struct SourceMap<'a> {
+    /// In the order of the text.
+    pub stretches: &'a [Stretch],
+    pub decoded: &'a str,
+    pub host: &'a str,
 }
 
-/// The function that carries any of `spans`.
-pub fn carrier<Spans: Iterator<Item = Span>>(
-    spans: Spans,
-    stretches: &[Stretch],
-    from: &str,
-    to: &str,
-) -> impl Fn(Span) -> Span + use<Spans> {
-    // An end is carried as the last byte before it, which lies in the right stretch and character.
-    let last_byte = |span: Span| span.end.saturating_sub(1).max(span.start);
-    let mut offsets: Vec<_> = spans.flat_map(|span| [span.start, last_byte(span)]).collect();
-    offsets.sort_unstable();
-    let stretch_of =
-        |offset: u32| stretches.partition_point(|stretch| stretch.from.0.start <= offset).saturating_sub(1);
-    let mut carried = FxHashMap::default();
-    for group in offsets.chunk_by(|&a, &b| stretch_of(a) == stretch_of(b)) {
-        let Some(stretch) = stretches.get(stretch_of(group[0])) else { continue };
-        let (whole, target) = (stretch.from.0, stretch.to.0);
-        let mut pairs = visible(from, stretch.from).zip(visible(to, stretch.to)).peekable();
-        for &offset in group {
-            while pairs.next_if(|(character, _)| character.end <= offset as usize).is_some() {}
-            let is_opening_quote = offset == whole.start && stretch.from.1 != Quoting::None;
-            let place = match pairs.peek() {
-                _ if stretch.to.1 == Quoting::Opaque || is_opening_quote => Span::empty(target.start),
-                Some((_, character)) => Span::from(character.clone()),
-                None => Span::empty(target.end),
-            };
-            carried.insert(offset, place);
+impl Stretch {
+    /// All of a text, spelled in one piece.
+    pub fn whole(decoded: &str, spelled: (Span, Quoting)) -> Stretch {
+        Stretch { decoded: (Span::from(0..decoded.len()), Quoting::None), spelled }
+    }
+}
+
+impl SourceMap<'_> {
+    /// The function that maps any of `spans`. They are named ahead, so that each stretch is walked once.
+    pub fn to_host<Spans: Iterator<Item = Span>>(self, spans: Spans) -> impl Fn(Span) -> Span + use<Spans> {
+        // An end is mapped as the last byte before it, which lies in the right stretch and character.
+        let last_byte = |span: Span| span.end.saturating_sub(1).max(span.start);
+        let mut offsets: Vec<_> = spans.flat_map(|span| [span.start, last_byte(span)]).collect();
+        offsets.sort_unstable();
+        let mut places = FxHashMap::default();
+        for group in offsets.chunk_by(|&a, &b| self.index_at(a) == self.index_at(b)) {
+            let Some(stretch) = self.stretches.get(self.index_at(group[0])) else { continue };
+            let Stretch { decoded: (whole, quoting), spelled: (target, host_quoting) } = *stretch;
+            let mut pairs = self.characters(stretch).peekable();
+            for &offset in group {
+                while pairs.next_if(|(character, _)| character.end <= offset as usize).is_some() {}
+                let is_opening_quote = offset == whole.start && quoting != Quoting::None;
+                let place = match pairs.peek() {
+                    _ if host_quoting == Quoting::Opaque || is_opening_quote => Span::empty(target.start),
+                    Some((_, character)) => Span::from(character.clone()),
+                    None => Span::empty(target.end),
+                };
+                places.insert(offset, place);
+            }
+        }
+        move |span: Span| {
+            let place = |offset| places.get(&offset).copied().unwrap_or_default();
+            let start = place(span.start).start;
+            Span::new(start, if span.is_empty() { start } else { place(last_byte(span)).end.max(start) })
         }
     }
-    move |span: Span| {
-        let place = |offset| carried.get(&offset).copied().unwrap_or_default();
-        let start = place(span.start).start;
-        Span::new(start, if span.is_empty() { start } else { place(last_byte(span)).end.max(start) })
+
+    pub fn span_in_host(self, span: Span) -> Span {
+        self.to_host([span].into_iter())(span)
     }
+
+    /// The decoded character that is spelled at or after an offset of the host. `None` where none is.
+    pub fn to_decoded(self, offset: u32) -> Option<u32> {
+        let earlier =
+            &self.stretches[..self.stretches.partition_point(|stretch| stretch.spelled.0.start <= offset)];
+        let stretch = earlier.last().filter(|stretch| stretch.spelled.0.touches(offset))?;
+        if stretch.spelled.1 == Quoting::Opaque {
+            return None;
+        }
+        let found = self.characters(stretch).find(|(_, spelled)| spelled.end > offset as usize);
+        Some(found.map_or(stretch.decoded.0.end.saturating_sub(1), |(decoded, _)| decoded.start as u32))
+    }
+
+    /// The same change to the inside of a string, in the host. `None` if it would need escapes or quotes there.
+    pub fn respell(self, splice: &Splice) -> Option<Splice> {
+        let stretch = self.stretches.get(self.index_at(splice.span.start))?;
+        let is_word = splice.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let fits = match (stretch.decoded.1, stretch.spelled.1) {
+            (_, Quoting::Opaque) => false,
+            (Quoting::Double, Quoting::None) => is_word && stays_a_string_in_yaml(&splice.text),
+            _ => is_word,
+        };
+        fits.then(|| Splice { span: self.span_in_host(splice.span), text: splice.text.clone() })
+    }
+
+    fn index_at(self, offset: u32) -> usize {
+        self.stretches.partition_point(|stretch| stretch.decoded.0.start <= offset).saturating_sub(1)
+    }
+
+    fn characters(self, stretch: &Stretch) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        visible(self.decoded, stretch.decoded).zip(visible(self.host, stretch.spelled))
+    }
+}
+
+fn stays_a_string_in_yaml(word: &str) -> bool {
+    const KEYWORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
+    word.starts_with(char::is_alphabetic) && !KEYWORDS.contains(&word.to_lowercase().as_str())
 }
 
 /// Where each character other than whitespace is spelled.

@@ -7,9 +7,7 @@ use rustc_hash::FxHashMap;
 use super::source_map::{Quoting, Stretch};
 use crate::base::display::inert;
 use crate::base::text::{MAX_FILE_BYTES, Span};
-use crate::rules::Finding;
-use crate::rules::syntax::{INVALID_JSON, LIMIT_EXCEEDED, too_deep};
-use crate::syntax::json::{self, MAX_DEPTH};
+use crate::syntax::json::{self, MAX_DEPTH, Problem, SyntaxError};
 
 /// Aliases may add this many times the size of the file, and a megabyte.
 const MOST_GROWTH: usize = 8;
@@ -19,12 +17,9 @@ pub struct Json {
     /// A list of the stream's documents. After a failure it is cut short.
     pub text: String,
     pub stretches: Vec<Stretch>,
-    pub failure: Option<Failure>,
-}
-
-pub struct Failure {
-    pub finding: Finding,
-    pub is_limit: bool,
+    pub failure: Option<SyntaxError>,
+    /// Whether any text is repeated elsewhere by an alias.
+    pub has_aliases: bool,
 }
 
 struct Open {
@@ -53,32 +48,28 @@ pub fn to_json(yaml: &str) -> Json {
         Ok((event, span)) => writer.write(&event, Span::from(span.byte_range().unwrap_or_default())),
         Err(error) => {
             let at = yaml.floor_char_boundary(error.marker().byte_offset().unwrap_or_default()) as u32;
-            let is_limit = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
-            let finding = if is_limit {
-                too_deep(Span::empty(at))
-            } else {
-                INVALID_JSON.at(Span::empty(at), format!("Invalid YAML: {}.", inert(&error.info())))
+            let problem = match error.kind() {
+                ErrorKind::RecursionLimitExceeded => Problem::TooDeep,
+                _ => Problem::Yaml(inert(&error.info()).into_owned()),
             };
-            Err(Box::new(Failure { finding, is_limit }))
+            Err(SyntaxError { span: Span::empty(at), problem })
         }
     });
     if outcome.is_ok() {
         writer.json.text.push(']');
     }
-    Json { failure: outcome.err().map(|failure| *failure), ..writer.json }
+    Json { failure: outcome.err(), ..writer.json }
 }
 
 impl Writer {
-    fn write(&mut self, event: &Event, span: Span) -> Result<(), Box<Failure>> {
-        let refuse = |cause: String| {
-            Err(Box::new(Failure { finding: LIMIT_EXCEEDED.at(span, cause), is_limit: true }))
-        };
+    fn write(&mut self, event: &Event, span: Span) -> Result<(), SyntaxError> {
+        let refuse = |cause: String| Err(SyntaxError { span, problem: Problem::TooLarge(cause) });
         match event {
             _ if self.json.text.len() as u64 > MAX_FILE_BYTES / 2 => {
                 return refuse("This YAML holds more than 1 GiB.".to_owned());
             }
             Event::MappingStart { .. } | Event::SequenceStart { .. } if self.open.len() >= MAX_DEPTH => {
-                return Err(Box::new(Failure { finding: too_deep(span), is_limit: true }));
+                return Err(SyntaxError { span, problem: Problem::TooDeep });
             }
             Event::MappingStart { anchor_id, .. } => self.enter(true, *anchor_id, span),
             Event::SequenceStart { anchor_id, .. } => self.enter(false, *anchor_id, span),
@@ -94,7 +85,7 @@ impl Writer {
                     return refuse(format!("YAML aliases expand this file more than {MOST_GROWTH} times."));
                 };
                 let copy = copy.to_owned();
-                self.alias_budget = left;
+                (self.alias_budget, self.json.has_aliases) = (left, true);
                 self.separate();
                 self.push(&copy, Quoting::Opaque, (span, Quoting::Opaque));
             }
@@ -118,7 +109,7 @@ impl Writer {
         let start = self.json.text.len();
         self.json.text += text;
         let span = Span::from(start..self.json.text.len());
-        self.json.stretches.push(Stretch { from: (span, quoting), to: source });
+        self.json.stretches.push(Stretch { decoded: (span, quoting), spelled: source });
         span
     }
 

@@ -2,10 +2,10 @@
 
 use super::elisions::Elisions;
 use super::harmless::{self, Zone};
-use crate::analysis::recording;
 use crate::base::text::Span;
+use crate::model::exchange::Exchange;
 use crate::syntax::json::{Kind, Node, Tree};
-use crate::syntax::source_map::{Quoting, Stretch, carrier};
+use crate::syntax::source_map::{Quoting, SourceMap, Stretch};
 
 struct Walk<'t> {
     elisions: Elisions<'t>,
@@ -18,7 +18,8 @@ pub fn elide(text: &str, tree: &Tree, zone: Zone, is_subject: &dyn Fn(Span) -> b
     let mut walk = Walk { elisions: Elisions::new(text), bodies: Vec::new() };
     if let Some(root) = tree.root() {
         if !zone.contains(Zone::TALK) {
-            walk.bodies.extend(recording::bodies(root).map(Node::span).filter(|&body| is_subject(body)));
+            let bodies = Exchange::find_all(root).into_iter().map(|exchange| exchange.body.span());
+            walk.bodies.extend(bodies.filter(|&body| is_subject(body)));
             walk.bodies.sort_unstable();
         }
         walk.value(root, zone);
@@ -58,9 +59,8 @@ impl Walk<'_> {
 fn elide_body(body: Node) -> Vec<Span> {
     let tree = Tree::parse(body.as_str().unwrap_or_default());
     let zone = if tree.error.is_some() { Zone::BROKEN } else { Zone::empty() };
-    let from = (Span::from(0..tree.text().len()), Quoting::None);
-    let whole = Stretch { from, to: (body.span(), Quoting::Double) };
+    let stretches = &[Stretch::whole(tree.text(), (body.span(), Quoting::Double))];
     let elided = elide(tree.text(), &tree, zone, &|_| false);
-    let carry = carrier(elided.iter().copied(), &[whole], tree.text(), body.tree().text());
-    elided.iter().copied().map(carry).collect()
+    let map = SourceMap { stretches, decoded: tree.text(), host: body.tree().text() };
+    elided.iter().copied().map(map.to_host(elided.iter().copied())).collect()
 }

@@ -26,6 +26,10 @@ pub enum Problem {
     /// More follows a whole value, as it would in JSONL.
     Trailing,
     TooDeep,
+    /// The YAML that this JSON was made from does not parse.
+    Yaml(String),
+    /// It expands past a limit, which the sentence names.
+    TooLarge(String),
 }
 
 impl SyntaxError {
@@ -35,7 +39,7 @@ impl SyntaxError {
 
     /// Whether the text is wrong whatever follows it, and however it is cut into lines.
     pub fn is_final(&self) -> bool {
-        matches!(self.problem, Problem::Malformed(_) | Problem::TooDeep)
+        !matches!(self.problem, Problem::Unfinished(_) | Problem::Trailing)
     }
 
     pub fn is_unfinished(&self) -> bool {
