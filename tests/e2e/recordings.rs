@@ -1,8 +1,10 @@
 //! Cassettes, HAR files and captured event streams.
 
 use base64::Engine;
+use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::properties::{check_edits, seeds};
 use crate::support::build::*;
 use crate::support::editor::Editor;
 use crate::support::harness::{check_as, check_ignored, check_text};
@@ -167,4 +169,81 @@ fn faults_in_one_binary_body_are_each_reported() {
     let two = request([assistant([call("a"), call("b")]), prompt("Well?")]).to_string();
     let binary = format!("body: !!binary {}", base64::prelude::BASE64_STANDARD.encode(two));
     check_text("c.yaml", &cassette(&binary, 200), &["missing-tool-result"; 2]);
+}
+
+/// Two exchanges in each way of keeping a body. The second has the only call named `second`.
+fn spellings() -> Vec<(&'static str, String)> {
+    let bodies = ["first", "second"].map(|id| {
+        request([reply("It's \"fine\" 🙂\n"), prompt("Go on."), assistant([call(id)]), user([result(id)])])
+    });
+    let yaml = |spell: &dyn Fn(&Value) -> String| {
+        let exchanges = bodies.each_ref().map(|body| cassette(&spell(body), 200));
+        ("c.yaml", exchanges.concat().replace("\ninteractions:", ""))
+    };
+    let exchanges = |spell: fn(&Value) -> Value| {
+        bodies.each_ref().map(|body| json!({"request": {"url": "/v1/messages", "body": spell(body)}}))
+    };
+    let as_string = |body: &Value| json!(body.to_string());
+    let indented = |body: &Value| pretty(body).trim_end().replace('\n', "\n      ");
+    vec![
+        yaml(&|body| {
+            format!("body: '{}'", body.to_string().replace('\'', "''").replace("Go on", "Go\n      on"))
+        }),
+        yaml(&|body| format!("body: {}", as_string(body))),
+        yaml(&|body| format!("body: |\n      {}", indented(body))),
+        yaml(&|body| {
+            let messages =
+                body["messages"].as_array().unwrap().iter().map(|message| format!("\n      - {message}"));
+            let messages = messages.collect::<String>().replace(":\"second\"", ": second");
+            format!(
+                "parsed_body:\n      model: claude-opus-4-8\n      messages:{messages}\n      max_tokens: 64"
+            )
+        }),
+        ("a.har", pretty(&json!({"log": {"entries": exchanges(as_string)}}))),
+        ("a.json", pretty(&json!(exchanges(Value::clone)))),
+        ("a.jsonl", lines(&exchanges(as_string))),
+    ]
+}
+
+#[test]
+fn hover_definition_and_rename_work_inside_a_body() {
+    for (file, text) in spellings() {
+        let mut editor = Editor::start();
+        let mut buffer = editor.open(file, &text);
+        assert!(editor.diagnostics(&buffer).is_empty(), "{text}");
+        let result = text.rfind("second").unwrap();
+        let landmark = &text[..=result];
+        let call = text.find("second").unwrap();
+        let call_line = text[..call].matches('\n').count() + 1;
+        let hover = editor.hover(&buffer, landmark);
+        assert!(
+            hover.contains("**answered**") && hover.contains(&format!("line {call_line}.")),
+            "{hover}\n{text}"
+        );
+        assert!(editor.hover(&buffer, "max_tok").contains("`max_tokens`"), "{text}");
+
+        let definition = editor.ask_at(&buffer, "definition", landmark, json!({}));
+        assert!(editor.span(&buffer, &definition["result"][0]["range"]).contains(&call), "{text}");
+        let range = editor.ask_at(&buffer, "prepareRename", landmark, json!({}));
+        assert_eq!(editor.span(&buffer, &range["result"]), result..result + "second".len());
+
+        let is_unquoted = text.contains(": second");
+        let as_number = editor.ask_at(&buffer, "rename", landmark, json!({"newName": "12"}));
+        assert_eq!(as_number.get("error").is_some(), is_unquoted, "{text}");
+        let renamed = editor.ask_at(&buffer, "rename", landmark, json!({"newName": "renamed"}));
+        editor.apply(&mut buffer, &renamed["result"]);
+        assert_eq!(buffer.text.matches("renamed").count(), 2, "{}", buffer.text);
+        assert_eq!(buffer.text.replace("renamed", "second"), text);
+        assert!(editor.diagnostics(&buffer).is_empty());
+        editor.replace(&mut buffer, "renamed", "other");
+        assert_eq!(editor.codes(&buffer), ["missing-tool-result", "unexpected-tool-result"]);
+    }
+}
+
+#[test]
+fn findings_in_a_recording_never_depend_on_the_edits_that_led_there() {
+    for (file, text) in spellings() {
+        let damaged = text.replacen("second", "other", 1);
+        seeds(20).for_each(|seed| check_edits(&mut Rng::with_seed(seed), file, &damaged));
+    }
 }

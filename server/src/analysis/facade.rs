@@ -8,6 +8,7 @@ use super::explain::{self, Explanation};
 use super::fix::{self, Bulk, Fixer, Refused};
 use super::ide::completion::{self, Completions};
 use super::ide::hover::{self, Hover};
+use super::ide::in_region::InRegion;
 use super::ide::links::{self, Links};
 use super::ide::outline::{self, Hint, OutlineItem};
 use super::lint::{self, Outcome};
@@ -81,7 +82,7 @@ impl<'t> Analysis<'t> {
                 found.extend(in_regions);
                 found.sort_by_key(|finding| (finding.span.start, finding.rule.code));
             }
-            None if document.format() == Some(Format::Recording) && !document.is_broken() => {
+            None if document.format() == Some(Format::Recording) => {
                 return Outcome::NotOurs;
             }
             None => {}
@@ -110,9 +111,14 @@ impl<'t> Analysis<'t> {
         self.reading.document.format() == Some(Format::Transcript)
     }
 
-    /// The document, if it is one of ours.
+    /// The document, if it is itself one of ours. Of a recording, only the regions are.
     fn ours(&self) -> Option<&Document> {
-        self.reading.document.format().map(|_| &self.reading.document)
+        let document = &self.reading.document;
+        document.format().is_some_and(|format| format != Format::Recording).then_some(document)
+    }
+
+    fn in_region(&self, offset: u32) -> Option<InRegion<'_>> {
+        InRegion::at(&self.reading.document, self.text(), offset)
     }
 }
 
@@ -137,16 +143,25 @@ impl Analysis<'_> {
 impl Analysis<'_> {
     /// `line_of` gives the line of an offset, counted from 1.
     pub fn hover(&self, offset: u32, line_of: &dyn Fn(u32) -> u32) -> Option<Hover> {
-        hover::hover(self.ours()?, self.text(), offset, line_of)
+        match self.in_region(offset) {
+            Some(region) => region.hover(line_of),
+            None => hover::hover(self.ours()?, self.text(), offset, line_of),
+        }
     }
 
     pub fn links(&self, offset: u32) -> Option<Links> {
-        Links::at(self.ours()?, self.text(), offset)
+        match self.in_region(offset) {
+            Some(region) => region.links(),
+            None => Links::at(self.ours()?, self.text(), offset),
+        }
     }
 
     /// Gives the call at `offset` a new id. `None` if the file is none of ours.
     pub fn rename(&self, offset: u32, new_id: &str) -> Option<Result<Vec<Splice>, String>> {
-        Some(links::rename(self.ours()?, self.text(), offset, new_id))
+        Some(match self.in_region(offset) {
+            Some(region) => region.rename(new_id),
+            None => links::rename(self.ours()?, self.text(), offset, new_id),
+        })
     }
 
     pub fn complete(&self, offset: u32) -> Option<Completions> {
@@ -164,9 +179,10 @@ impl Analysis<'_> {
 
     /// What an API error means, and which of the findings it is about.
     pub fn explain(&self, error: &str, findings: &[Finding]) -> Explanation {
+        let document = &self.reading.document;
         explain::explain_in(
             error,
-            self.ours().map(|document| explain::File { document, text: self.text(), findings }),
+            document.format().map(|_| explain::File { document, text: self.text(), findings }),
         )
     }
 }

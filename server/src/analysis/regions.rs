@@ -27,6 +27,10 @@ impl RegionFindings {
     /// Lints the regions that are new or changed. `None` if no region is ours.
     pub fn lint(&mut self, document: &Document, text: Text) -> Option<Vec<Finding>> {
         let regions: Vec<_> = document.regions().collect();
+        // While its host does not parse, a recording stays ours, and what is known of its regions is kept.
+        if regions.is_empty() && document.is_broken() {
+            return self.0.values().any(Option::is_some).then(Vec::new);
+        }
         let mut earlier = std::mem::take(&mut self.0);
         let mut new = FxHashMap::default();
         for &(span, region) in &regions {

@@ -42,7 +42,7 @@ impl Target<'_> {
 
     pub fn prepare_rename(self, position: Position) -> Option<PrepareRenameResponse> {
         let links = self.links(position).filter(|links| links.is_id)?;
-        Some(PrepareRenameResponse::Range(self.buffer.range(links.origin.interior())))
+        Some(PrepareRenameResponse::Range(self.buffer.range(links.name)))
     }
 
     pub fn rename(self, position: Position, new_id: &str) -> Option<Result<WorkspaceEdit, String>> {

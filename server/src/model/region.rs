@@ -148,8 +148,8 @@ impl Region {
         /// What follows a body on its last line is at most a few brackets or a comment.
         const LONGEST_TAIL: u32 = 256;
         let text = host.window(member.start, member.end + LONGEST_TAIL);
-        let last_character = text.get(..member.len() as usize)?.trim_end().len();
-        let text = &text[..=last_character + text[last_character..].find('\n')?];
+        let end = member.len() as usize;
+        let text = &text[..=end + text.get(end..)?.find('\n')?];
         let json = yaml::to_json(text);
         let tree = Tree::parse_nested(json.text.as_str(), DEEPEST_BODY);
         let body = tree.root()?.descendants().find(|node| node.kind() == Kind::Key)?.value();
@@ -164,4 +164,28 @@ fn is_sound(body: Node) -> bool {
     body.tree().error.is_none()
         && (body.is_string() || body.is_object())
         && exchange::body_within(body).span() == body.span()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The decoded body after `typed` is put before its first `x`, if the region can be read alone.
+    fn reread_after_typing(yaml: &str, typed: &str) -> Option<String> {
+        let mut region = Region::find_in_yaml(&yaml::to_json(yaml), yaml).remove(0);
+        region.span.end += typed.len() as u32;
+        let edited = yaml.replacen('x', &format!("{typed}x"), 1);
+        region.reread(Text::Str(&edited), 0).map(|region| region.text().to_owned())
+    }
+
+    #[test]
+    fn a_body_is_read_alone_unless_the_edit_reaches_beyond_it() {
+        let cassette = |body: &str| format!("- uri: /v1/messages\n  body: {body}\n  status: 200\n");
+        assert_eq!(reread_after_typing(&cassette("'a x'"), "''").as_deref(), Some("a 'x"));
+        assert_eq!(reread_after_typing(&cassette("|\n    a\n    x"), "b").as_deref(), Some("a\nbx\n"));
+        assert_eq!(reread_after_typing(&cassette("\n    a: x"), "b").as_deref(), Some(r#"{"a":"bx"}"#));
+        assert_eq!(reread_after_typing(&cassette("'a x'"), "'"), None);
+        assert_eq!(reread_after_typing(&cassette("\n    a: x"), "b\n  uri: "), None);
+        assert_eq!(reread_after_typing(&cassette("&it 'a x'\n  copy: *it"), "b"), None);
+    }
 }

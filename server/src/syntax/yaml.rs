@@ -45,7 +45,11 @@ pub fn to_json(yaml: &str) -> Json {
         Writer { json: Json::default(), open: Vec::new(), anchors: FxHashMap::default(), alias_budget };
     writer.enter(false, 0, Span::default());
     let outcome = Parser::new_from_str_with_options(yaml, options).try_for_each(|event| match event {
-        Ok((event, span)) => writer.write(&event, Span::from(span.byte_range().unwrap_or_default())),
+        Ok((event, span)) => {
+            // A block scalar's span runs on into the indentation of the next line.
+            let source = &yaml[span.byte_range().unwrap_or_default()];
+            writer.write(&event, Span::within(yaml, source.trim_ascii_end()))
+        }
         Err(error) => {
             let at = yaml.floor_char_boundary(error.marker().byte_offset().unwrap_or_default()) as u32;
             let problem = match error.kind() {

@@ -14,6 +14,8 @@ use crate::syntax::edit::Splice;
 pub struct Links {
     /// The one under the cursor.
     pub origin: Span,
+    /// The same without its quotes.
+    pub name: Span,
     /// The call's own id, or the tool's entry.
     pub declaration: Option<Span>,
     pub uses: Vec<Span>,
@@ -94,6 +96,7 @@ impl<'c, 'a> IdAt<'c, 'a> {
         }
         Links {
             origin: self.origin,
+            name: self.origin.interior(),
             declaration: self.call.map(|call| call.block.id_span()),
             uses,
             is_id: true,
@@ -119,7 +122,7 @@ fn tool_links(conversation: &Conversation, offset: u32) -> Option<Links> {
         }
     };
     let uses = calls().filter(|call| call.name.hash == name.hash).map(|call| call.place(call.name)).collect();
-    Some(Links { origin, declaration: tool.and_then(place), uses, is_id: false })
+    Some(Links { origin, name: origin.interior(), declaration: tool.and_then(place), uses, is_id: false })
 }
 
 fn defines(conversation: &Conversation, tool: &Tool, call: Located) -> bool {

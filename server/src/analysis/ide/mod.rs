@@ -3,6 +3,7 @@
 pub mod completion;
 mod cursor;
 pub mod hover;
+pub mod in_region;
 pub mod links;
 pub mod outline;
 mod site;
