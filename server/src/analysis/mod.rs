@@ -11,6 +11,7 @@ mod reading;
 mod regions;
 mod shape;
 mod storage;
+mod weigh;
 
 pub use explain::{Explanation, explain};
 pub use facade::{Analysis, Fixed};

@@ -9,12 +9,12 @@ use crate::base::display::count;
 use crate::base::position::positions;
 use crate::base::secrets;
 use crate::base::text::Text;
+use crate::conversation::transcript::Transcript;
 use crate::conversation::{self, Conversation, Located, Origin};
 use crate::document::{Document, Format};
 use crate::knowledge::{fields, models};
 use crate::model::{BlockFacts, MessageFacts};
 use crate::rules::Finding;
-use crate::rules::transcripts::effects::last_pairing_error;
 
 /// How many turns are shown on each side of a finding, and at the end when there is none.
 const NEARBY_TURNS: usize = 2;
@@ -67,7 +67,7 @@ fn shown_turns(
     let recorded = conversation
         .transcript
         .filter(|_| conversation.origin == Origin::Resumed)
-        .and_then(last_pairing_error);
+        .and_then(Transcript::last_pairing_error);
     let mut previous_end = conversation.entries.first().map_or(0, |first| first.base);
     for entry in &conversation.entries {
         // A finding between two messages, such as a torn line or a broken link, belongs to the later one.
@@ -95,7 +95,7 @@ fn heading(conversation: &Conversation, number: usize) -> String {
     facts.extend(conversation.model_id().map(|id| format!("model {}", shown_model(&id))));
     if let Some(transcript) = conversation.transcript {
         facts.extend(transcript.newest.map(|_| format!("Claude Code {}", transcript.client())));
-        facts.extend(last_pairing_error(transcript).map(|_| "a pairing 400 is recorded".to_owned()));
+        facts.extend(transcript.last_pairing_error().map(|_| "a pairing 400 is recorded".to_owned()));
     }
     format!("\nConversation {number}: {}", facts.join(", "))
 }

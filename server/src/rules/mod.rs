@@ -43,7 +43,7 @@ pub static GROUPS: &[Group] = &[
     Group {
         name: "transcripts",
         title: "Transcripts and streams",
-        modules: &[transcripts::chain::RULES, transcripts::effects::RULES, streams::RULES],
+        modules: &[transcripts::chain::RULES, transcripts::outdated::RULES, streams::RULES],
     },
     Group { name: "mcp", title: "MCP configs", modules: mcp::MODULES },
     Group {

@@ -11,7 +11,7 @@ use crate::document::Document;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
 use crate::model::{LineFacts, MessageFacts};
-use crate::rules::{self, Finding, Rule, transcripts};
+use crate::rules::{self, Finding, Rule};
 
 pub struct Explanation {
     /// What the error means.
@@ -183,7 +183,7 @@ fn indexed(conversation: &Conversation, list: &str, index: usize) -> Vec<Span> {
 fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
     let Some(transcript) = live.transcript else { return Vec::new() };
     let entry_before = |offset, facts| live.entries_with(facts).rfind(|(_, entry)| entry.base <= offset);
-    let recorded = transcripts::effects::last_pairing_error(transcript);
+    let recorded = transcript.last_pairing_error();
     let suspect =
         recorded.and_then(|offset| entry_before(offset, MessageFacts::CALL)).map(|(_, entry)| entry.span());
     let Some(fault) = culprit.map(|finding| finding.span).or(suspect) else { return Vec::new() };

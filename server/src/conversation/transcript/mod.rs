@@ -166,6 +166,12 @@ impl<'a> Transcript<'a> {
         Tree::string(&self.text.slice(self.rows[row].place(span)))
     }
 
+    /// Where the client last noted that the API rejected the pairing.
+    pub fn last_pairing_error(&self) -> Option<u32> {
+        let is_error = |&row: &usize| self.rows[row].line.is(LineFacts::PAIRING_ERROR) && self.is_main(row);
+        (self.boundary.unwrap_or_default()..self.rows.len()).rfind(is_error).map(|row| self.rows[row].base)
+    }
+
     /// The model of the last reply.
     pub fn model(&self) -> Option<String> {
         let row = self.path.iter().copied().rfind(|&row| !self.rows[row].line.model.is_empty())?;

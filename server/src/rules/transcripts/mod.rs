@@ -1,7 +1,7 @@
 //! What only a Claude Code transcript can get wrong.
 
 pub mod chain;
-pub mod effects;
+pub mod outdated;
 pub mod torn;
 
 use crate::conversation::Conversation;

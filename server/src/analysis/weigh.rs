@@ -1,0 +1,171 @@
+//! Which findings count in a conversation, and how much. Checks report all that they see.
+
+use crate::base::Severity;
+use crate::base::text::Span;
+use crate::conversation::transcript::Transcript;
+use crate::conversation::{Conversation, Origin};
+use crate::knowledge::blocks::BlockKind;
+use crate::knowledge::models;
+use crate::knowledge::resume::{self, Effect, Version};
+use crate::model::options::ApiVersion;
+use crate::model::{BlockFacts, MessageFacts};
+use crate::rules::calls::responses;
+use crate::rules::syntax::{self};
+use crate::rules::transcripts::outdated::{FIXED_IN, outdated};
+use crate::rules::{self, Finding, When, regrade};
+use crate::syntax::fix::{Applicability, Fix};
+
+/// `found` starts as what its units show by themselves.
+pub fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Finding> {
+    let applies = |fault: &Finding| match fault.when {
+        When::Always => true,
+        When::Request => conversation.request().is_some(),
+        When::AllToolsShown => conversation.shows_all_tools(),
+        When::NewApi => {
+            conversation.head.map_or(conversation.options.api_version, |head| head.api_version)
+                == Some(ApiVersion::V2026)
+        }
+    };
+    found.retain(applies);
+    rules::check_conversation(conversation, &mut found);
+    if conversation.is_merged() {
+        weigh_on_resume(conversation, &mut found);
+    }
+    if conversation.is_store() {
+        found.retain(|finding| rules::holds_in_a_store(finding.rule));
+    }
+    excuse_newer_models(conversation, &mut found);
+    excuse_compacted(conversation, &mut found);
+    excuse_other_vendors(conversation, &mut found);
+    leave_doubt_to_a_person(conversation, &mut found);
+    protect_signatures(conversation, &mut found);
+    if let Some(transcript) = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed) {
+        rules::transcripts::check(conversation, transcript, &mut found);
+    }
+    found
+}
+
+fn excuse_newer_models(conversation: &Conversation, found: &mut Vec<Finding>) {
+    if !found.is_empty() && conversation.model_id().is_some_and(|id| models::is_newer(&id)) {
+        found.retain(|finding| !finding.may_be_outgrown);
+    }
+}
+
+/// The API ignores what comes before an unsigned compaction, and whether it still validates it is not known.
+fn excuse_compacted(conversation: &Conversation, found: &mut [Finding]) {
+    let mut compactions = conversation
+        .entries_with(MessageFacts::COMPACTION)
+        .flat_map(|(entry, _)| conversation.blocks_of(entry));
+    let Some(last) =
+        compactions.rfind(|block| block.type_name() == "compaction" && !block.is(BlockFacts::SIGNED))
+    else {
+        return;
+    };
+    let ignored = Span::new(conversation.entries[0].span().start, last.span().start);
+    for finding in found
+        .iter_mut()
+        .filter(|finding| finding.severity == Severity::Error && ignored.contains(finding.span))
+    {
+        (finding.severity, finding.effect) =
+            (Severity::Warning, Some("A compaction follows, so the API may not mind.".into()));
+    }
+}
+
+/// Compatible endpoints share the rules of pairing, but are stricter or looser about the rest.
+fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
+    if found.is_empty() || conversation.model_id().is_none_or(|id| models::is_claude(&id)) {
+        return;
+    }
+    regrade(
+        found,
+        |finding, _| rules::is_normal_elsewhere(finding.rule).then_some(Applicability::Choice),
+        "",
+    );
+    for finding in found.iter_mut().filter(|finding| !rules::is_about_pairing(finding.rule)) {
+        if rules::is_normal_elsewhere(finding.rule) {
+            (finding.severity, finding.effect) =
+                (Severity::Hint, Some("This matters only on a switch to Claude.".into()));
+        } else if finding.severity == Severity::Error {
+            (finding.severity, finding.effect) =
+                (Severity::Warning, Some("Anthropic's API rejects this; this model's may not.".into()));
+        }
+    }
+}
+
+/// On some models a thinking signature covers all that precedes it, so no edit there is safe.
+fn protect_signatures(conversation: &Conversation, found: &mut [Finding]) {
+    if found.is_empty() || !conversation.model().is_some_and(|model| model.binds_signatures) {
+        return;
+    }
+    let Some((last, _)) = conversation.entries_with(MessageFacts::SIGNED_THINKING).next_back() else {
+        return;
+    };
+    let signed = conversation
+        .blocks_of(last)
+        .rfind(|block| block.kind == BlockKind::Thinking && block.is(BlockFacts::SIGNED));
+    let Some(signed) = signed else { return };
+    let history = Span::new(conversation.entries[0].base, signed.span().end);
+    let in_head =
+        conversation.head.into_iter().flat_map(|head| [head.tools_span, Some(head.system.span)]).flatten();
+    let covered: Vec<_> = in_head.filter_map(|span| conversation.in_head(span)).chain([history]).collect();
+    let is_covered =
+        |target: Span| covered.iter().any(|span| span.range().contains(&(target.start as usize)));
+    let raise = |_: &Finding, fix: &Fix| {
+        fix.ops.iter().any(|op| is_covered(op.target())).then_some(Applicability::Unsafe)
+    };
+    regrade(found, raise, " (invalidates later thinking signatures)");
+}
+
+/// Where calls share an id and the file cannot say which of them a result answers, only a person can.
+fn leave_doubt_to_a_person(conversation: &Conversation, found: &mut [Finding]) {
+    if found.is_empty() {
+        return;
+    }
+    let doubtful = conversation.doubtful_ids();
+    regrade(found, |finding, _| doubtful.contains(&finding.span).then_some(Applicability::Choice), "");
+}
+
+/// Rewrites findings about what the API would do into what becomes of them here.
+fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
+    if found.is_empty() && conversation.origin != Origin::Resumed {
+        return;
+    }
+    let client = conversation.transcript.map_or(Version::NEWEST_KNOWN, Transcript::client);
+    let live = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed);
+    let needs_look = |transcript: &&Transcript| !found.is_empty() || transcript.client() < FIXED_IN;
+    let last_400 = live.filter(needs_look).and_then(Transcript::last_pairing_error);
+    found.retain_mut(|finding| {
+        let is_about_file =
+            [&syntax::DUPLICATE_KEY, &responses::FAILED_RESULT_NOT_ERROR].contains(&finding.rule);
+        let effect = resume::effect(finding.rule.code, finding.variant, client);
+        let (severity, effect) = match (conversation.origin, effect) {
+            (_, None) if !is_about_file => return false,
+            (Origin::Unloaded, _) => {
+                (Severity::Hint, "This line is not loaded on resume, so it does no harm.".to_owned())
+            }
+            (_, None) => (finding.severity, finding.effect.as_deref().unwrap_or_default().to_owned()),
+            (Origin::Capture, _) => (Severity::Warning, String::new()),
+            _ if finding.severity == Severity::Hint => (Severity::Hint, String::new()),
+            _ if rules::is_about_pairing(finding.rule) && last_400 > Some(finding.span.start) => {
+                (Severity::Error, "The API has since rejected this conversation.".to_owned())
+            }
+            (_, Some(Effect::Sent)) => {
+                (Severity::Error, "Claude Code sends it as it is, and the API rejects it.".to_owned())
+            }
+            (_, Some(Effect::Drops(what))) => {
+                (Severity::Warning, format!("On resume Claude Code drops {what}."))
+            }
+            (_, Some(Effect::Healed)) => {
+                (Severity::Hint, "Claude Code mends this itself on resume.".to_owned())
+            }
+        };
+        (finding.severity, finding.effect) = (severity, Some(effect.into()));
+        if live.is_none() {
+            finding.fixes.clear();
+        }
+        true
+    });
+    if last_400.is_some() || found.iter().any(|finding| rules::is_about_pairing(finding.rule)) {
+        found.extend(live.and_then(outdated));
+    }
+}

@@ -1,0 +1,31 @@
+//! Clients that break the pairing by themselves.
+
+use crate::conversation::transcript::Transcript;
+use crate::knowledge::models;
+use crate::knowledge::resume::Version;
+use crate::rules::{Example, Finding, rules};
+
+pub const FIXED_IN: Version = Version(2, 1, 156);
+const AFFECTED_MODELS: [&str; 2] = ["claude-opus-4-7", "claude-opus-4-8"];
+
+rules! {
+    effect: "";
+
+    /// A pairing fault on Opus 4.7 or 4.8 was written by a Claude Code older than 2.1.156.
+    ///
+    /// Those clients can cause this error themselves, and a rewind may not clear it. Update first. This is
+    /// reported only beside a pairing fault or a recorded 400.
+    OUTDATED_CLAUDE_CODE: "outdated-claude-code", Warning,
+    example: Example::file("session.jsonl", r#"
+        {"type": "assistant", "uuid": "a", "parentUuid": null, "sessionId": "s", "version": "«2.1.150¦2.1.156»", "message": {"role": "assistant", "model": "claude-opus-4-8", "content": "Hello."}}
+        {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "isApiErrorMessage": true, "apiError": "tool_history_mismatch", "message": {"role": "assistant", "content": "API Error: 400"}}"#);
+}
+
+pub fn outdated(transcript: &Transcript) -> Option<Finding> {
+    let newest = transcript.rows[transcript.newest.filter(|_| transcript.client() < FIXED_IN)?];
+    let model = models::find(&transcript.model()?).filter(|model| AFFECTED_MODELS.contains(&model.id))?;
+    let cause =
+        format!("Claude Code {} can break tool pairing by itself on `{}`.", transcript.client(), model.id);
+    let advice = format!("Update to {FIXED_IN} or later first, since a rewind may not clear it.");
+    Some(OUTDATED_CLAUDE_CODE.at(newest.place(newest.line.version_span), cause).effect(advice))
+}
