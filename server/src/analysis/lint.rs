@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::weigh::judge;
+use super::weigh::{is_in_scope, judge};
 use crate::analysis::reading::Reading;
 use crate::base::Severity;
 use crate::base::text::Text;
@@ -81,7 +81,7 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
         }
     }
     if matches!(format, Format::Records | Format::Recording) {
-        found.append(&mut in_outer);
+        found.extend(in_outer.drain(..).filter(|finding| is_in_scope(finding, None)));
     }
     conversation::for_each(document, text, |conversation| {
         let mut inspected = std::mem::take(&mut in_outer);

@@ -6,33 +6,20 @@ use crate::conversation::transcript::Transcript;
 use crate::conversation::{Conversation, Origin};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
-use crate::knowledge::resume::{self, Effect, Version};
+use crate::knowledge::resume::Version;
 use crate::model::options::ApiVersion;
-use crate::model::{BlockFacts, MessageFacts};
-use crate::rules::calls::responses;
-use crate::rules::syntax::{self};
+use crate::model::{BlockFacts, HeadKind, MessageFacts};
+use crate::rules::case::{Effect, OnResume, OtherVendors, Scope};
 use crate::rules::transcripts::outdated::{FIXED_IN, outdated};
-use crate::rules::{self, Finding, When, regrade};
+use crate::rules::{self, Finding, regrade};
 use crate::syntax::fix::{Applicability, Fix};
 
 /// `found` starts as what its units show by themselves.
 pub fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Finding> {
-    let applies = |fault: &Finding| match fault.when {
-        When::Always => true,
-        When::Request => conversation.request().is_some(),
-        When::AllToolsShown => conversation.shows_all_tools(),
-        When::NewApi => {
-            conversation.head.map_or(conversation.options.api_version, |head| head.api_version)
-                == Some(ApiVersion::V2026)
-        }
-    };
-    found.retain(applies);
     rules::check_conversation(conversation, &mut found);
+    found.retain(|finding| is_in_scope(finding, Some(conversation)));
     if conversation.is_merged() {
         weigh_on_resume(conversation, &mut found);
-    }
-    if conversation.is_store() {
-        found.retain(|finding| rules::holds_in_a_store(finding.rule));
     }
     excuse_newer_models(conversation, &mut found);
     excuse_compacted(conversation, &mut found);
@@ -43,6 +30,23 @@ pub fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Findin
         rules::transcripts::check(conversation, transcript, &mut found);
     }
     found
+}
+
+/// Without a conversation, the finding is in the text around a list of something else.
+pub fn is_in_scope(finding: &Finding, conversation: Option<&Conversation>) -> bool {
+    let Some(conversation) = conversation else {
+        return matches!(finding.case.scope, Scope::File | Scope::Messages);
+    };
+    let api_version = || conversation.head.map_or(conversation.options.api_version, |head| head.api_version);
+    match finding.case.scope {
+        Scope::File | Scope::Pairing => true,
+        _ if conversation.is_store() => false,
+        Scope::Messages => true,
+        Scope::Tools => conversation.head.is_some_and(|head| head.kind != HeadKind::History),
+        Scope::Request => conversation.request().is_some(),
+        Scope::RequestWithAllTools => conversation.shows_all_tools(),
+        Scope::NewApi => api_version() == Some(ApiVersion::V2026),
+    }
 }
 
 fn excuse_newer_models(conversation: &Conversation, found: &mut Vec<Finding>) {
@@ -76,19 +80,17 @@ fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
     if found.is_empty() || conversation.model_id().is_none_or(|id| models::is_claude(&id)) {
         return;
     }
-    regrade(
-        found,
-        |finding, _| rules::is_normal_elsewhere(finding.rule).then_some(Applicability::Choice),
-        "",
-    );
-    for finding in found.iter_mut().filter(|finding| !rules::is_about_pairing(finding.rule)) {
-        if rules::is_normal_elsewhere(finding.rule) {
-            (finding.severity, finding.effect) =
-                (Severity::Hint, Some("This matters only on a switch to Claude.".into()));
-        } else if finding.severity == Severity::Error {
-            (finding.severity, finding.effect) =
-                (Severity::Warning, Some("Anthropic's API rejects this; this model's may not.".into()));
-        }
+    let is_normal = |finding: &Finding| finding.case.other_vendors == OtherVendors::WriteThis;
+    regrade(found, |finding, _| is_normal(finding).then_some(Applicability::Choice), "");
+    for finding in found {
+        let (severity, effect) = match finding.case.other_vendors {
+            OtherVendors::WriteThis => (Severity::Hint, "This matters only on a switch to Claude."),
+            OtherVendors::MayAccept if finding.severity == Severity::Error => {
+                (Severity::Warning, "Anthropic's API rejects this; this model's may not.")
+            }
+            OtherVendors::MayAccept | OtherVendors::Alike => continue,
+        };
+        (finding.severity, finding.effect) = (severity, Some(effect.into()));
     }
 }
 
@@ -135,18 +137,18 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
     let needs_look = |transcript: &&Transcript| !found.is_empty() || transcript.client() < FIXED_IN;
     let last_400 = live.filter(needs_look).and_then(Transcript::last_pairing_error);
     found.retain_mut(|finding| {
-        let is_about_file =
-            [&syntax::DUPLICATE_KEY, &responses::FAILED_RESULT_NOT_ERROR].contains(&finding.rule);
-        let effect = resume::effect(finding.rule.code, finding.variant, client);
+        if matches!(finding.case.on_resume, OnResume::Unobserved | OnResume::Harmless) {
+            return false;
+        }
+        let effect = finding.case.on_resume.effect(client);
         let (severity, effect) = match (conversation.origin, effect) {
-            (_, None) if !is_about_file => return false,
             (Origin::Unloaded, _) => {
                 (Severity::Hint, "This line is not loaded on resume, so it does no harm.".to_owned())
             }
             (_, None) => (finding.severity, finding.effect.as_deref().unwrap_or_default().to_owned()),
             (Origin::Capture, _) => (Severity::Warning, String::new()),
             _ if finding.severity == Severity::Hint => (Severity::Hint, String::new()),
-            _ if rules::is_about_pairing(finding.rule) && last_400 > Some(finding.span.start) => {
+            _ if finding.rule.is_about_pairing() && last_400 > Some(finding.span.start) => {
                 (Severity::Error, "The API has since rejected this conversation.".to_owned())
             }
             (_, Some(Effect::Sent)) => {
@@ -165,7 +167,7 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
         }
         true
     });
-    if last_400.is_some() || found.iter().any(|finding| rules::is_about_pairing(finding.rule)) {
+    if last_400.is_some() || found.iter().any(|finding| finding.rule.is_about_pairing()) {
         found.extend(live.and_then(outdated));
     }
 }

@@ -8,19 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::base::Severity;
 use crate::base::text::Span;
 use crate::rules::Rule;
+use crate::rules::case::Case;
 use crate::syntax::fix::{Applicability, Drops, Fix};
-
-/// What must hold of the conversation for a fault found in one unit to count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum When {
-    Always,
-    /// It is a request, not a saved history.
-    Request,
-    /// It is a request, and its head has every tool.
-    AllToolsShown,
-    /// API version 2026-10-21 is known to be in use.
-    NewApi,
-}
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -34,11 +23,9 @@ pub struct Finding {
     pub related: Vec<Related>,
     /// The preferred fix comes first. Findings that one edit mends together share it.
     pub fixes: Vec<Arc<Fix>>,
-    pub when: When,
+    pub case: &'static Case,
     /// Only a list of today's values or limits shows it, which a newer model may have outgrown.
     pub may_be_outgrown: bool,
-    /// Which form of its fault this is, where Claude Code treats the forms differently.
-    pub variant: &'static str,
 }
 
 #[derive(Clone, Debug)]
@@ -56,16 +43,16 @@ impl Finding {
         Finding { effect: Some(effect.into()), ..self }
     }
 
-    pub fn when(self, when: When) -> Finding {
-        Finding { when, ..self }
+    pub fn case(self, case: &'static Case) -> Finding {
+        Finding { case, ..self }
+    }
+
+    pub fn case_if(self, holds: bool, case: &'static Case) -> Finding {
+        if holds { self.case(case) } else { self }
     }
 
     pub fn unless_model_is_newer(self) -> Finding {
         Finding { may_be_outgrown: true, ..self }
-    }
-
-    pub fn variant(self, variant: &'static str) -> Finding {
-        Finding { variant, ..self }
     }
 
     pub fn related(mut self, span: Span, label: impl Into<Cow<'static, str>>) -> Finding {

@@ -4,6 +4,7 @@
 //! summaries, and run after every edit.
 
 pub mod calls;
+pub mod case;
 mod example;
 mod finding;
 pub mod mcp;
@@ -16,7 +17,7 @@ pub(crate) mod tools;
 pub mod transcripts;
 
 pub use example::Example;
-pub use finding::{Finding, When, regrade};
+pub use finding::{Finding, regrade};
 pub use rule::Rule;
 use rule::{REJECTED, rules};
 
@@ -73,39 +74,20 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
     })
 }
 
-/// Whether the API's answer to this fault is the one that Claude Code calls "tool use concurrency issues".
-pub fn is_about_pairing(rule: &Rule) -> bool {
-    let others = [
-        &calls::result_order::TEXT_BEFORE_RESULT,
-        &calls::ids::DUPLICATE_TOOL_USE_ID,
-        &calls::server_calls::UNRESOLVED_SERVER_TOOL_USE,
-        &calls::server_calls::UNEXPECTED_SERVER_TOOL_RESULT,
-    ];
-    calls::results::RULES.contains(&rule) || others.contains(&rule)
-}
-
-/// An application may keep its messages in any form, but it cannot send a result that it does not have.
-pub fn holds_in_a_store(rule: &Rule) -> bool {
-    is_about_pairing(rule) || syntax::RULES.contains(&rule) && *rule != syntax::LONE_SURROGATE
-}
-
-/// Whether other vendors' models write this as a matter of course.
-pub fn is_normal_elsewhere(rule: &Rule) -> bool {
-    let normal = [
-        &calls::ids::INVALID_TOOL_USE_ID,
-        &calls::ids::INVALID_SERVER_TOOL_USE_ID,
-        &messages::thinking_blocks::MISSING_THINKING_SIGNATURE,
-    ];
-    normal.contains(&rule)
-}
-
 /// Where a message stands, as far as its own unit shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum Placement {
     /// In a list that may turn out to be a request's.
-    Request,
-    /// On a line or in a list of its own, where a writer's extra fields are normal.
-    Saved,
+    Listed,
+    /// On a line of its own, and so in no request.
+    Alone,
+}
+
+impl Placement {
+    /// Whether any of these rules can hold here. A check that is spared costs a long transcript nothing.
+    fn admits(self, rules: &[&Rule]) -> bool {
+        self == Placement::Listed || rules.iter().any(|rule| rule.usual.scope != case::Scope::Request)
+    }
 }
 
 /// The faults that one unit's own text shows, with spans that count from its start.
@@ -114,16 +96,16 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
     match subject {
         Subject::Outer(root, head) => inspect_head(root, head, options, &mut found),
         Subject::ListedMessage(node, message) => {
-            inspect_message(node, message, Setting::Request, options, &mut found)
+            inspect_message(node, message, Placement::Listed, options, &mut found)
         }
         Subject::Record(root, Body::Message(message)) => {
-            inspect_message(root, message, Setting::Saved, options, &mut found)
+            inspect_message(root, message, Placement::Alone, options, &mut found)
         }
         Subject::Record(root, Body::Request(request)) => {
             let body = Request::body_in(root);
             inspect_head(body, &request.head, options, &mut found);
             for (node, message) in Request::messages_in(body).zip(&request.messages) {
-                inspect_message(node, message, Setting::Request, options, &mut found);
+                inspect_message(node, message, Placement::Listed, options, &mut found);
             }
         }
         Subject::Record(root, Body::Config) => found = mcp::check_config(&Config::read(root, options)?),
@@ -137,7 +119,7 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
         }
         Subject::Record(root, body) => {
             let message = body.line()?.message.as_ref()?;
-            inspect_message(root.get("message")?, message, Setting::Saved, options, &mut found);
+            inspect_message(root.get("message")?, message, Placement::Alone, options, &mut found);
         }
     }
     (!found.is_empty()).then_some(found)
@@ -146,13 +128,13 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
 fn inspect_message(
     node: Node,
     message: &Message,
-    setting: Setting,
+    placement: Placement,
     options: &Options,
     found: &mut Vec<Finding>,
 ) {
     syntax::inspect_message(node, found);
     calls::responses::inspect(node, message, found);
-    messages::inspect(node, message, setting, options, found);
+    messages::inspect(node, message, placement, options, found);
 }
 
 fn inspect_head(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {

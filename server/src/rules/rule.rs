@@ -3,7 +3,8 @@
 use super::example::Example;
 use crate::base::Severity;
 use crate::base::text::Span;
-use crate::rules::{Finding, When};
+use crate::rules::Finding;
+use crate::rules::case::{Case, Scope};
 
 pub const REJECTED: &str = "The API rejects this.";
 
@@ -18,6 +19,7 @@ pub struct Rule {
     pub effect: &'static str,
     /// Phrases from the API's own errors for this fault, without quotes and backticks.
     pub api_errors: &'static [&'static str],
+    pub usual: Case,
     pub example: Example,
 }
 
@@ -31,10 +33,13 @@ impl Rule {
             effect: None,
             related: Vec::new(),
             fixes: Vec::new(),
-            when: When::Always,
+            case: &self.usual,
             may_be_outgrown: false,
-            variant: "",
         }
+    }
+
+    pub fn is_about_pairing(&self) -> bool {
+        self.usual.scope == Scope::Pairing
     }
 
     pub fn summary(&self) -> String {
@@ -61,7 +66,10 @@ macro_rules! rules {
         effect: $effect:expr;
         $(
             $(#[doc = $doc:literal])+
-            $name:ident: $code:literal, $severity:ident, $(api_errors: [$($error:literal),+],)? example: $example:expr;
+            $name:ident: $code:literal, $severity:ident,
+            case: $case:expr,
+            $(api_errors: [$($error:literal),+],)?
+            example: $example:expr;
         )+
     ) => {
         $(
@@ -72,6 +80,7 @@ macro_rules! rules {
                 doc: concat!($($doc, "\n"),+),
                 effect: $effect,
                 api_errors: &[$($($error),+)?],
+                usual: $case,
                 example: $example,
             };
         )+

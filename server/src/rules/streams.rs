@@ -8,6 +8,7 @@ use crate::base::text::Span;
 use crate::document::{Body, Document};
 use crate::model::{EventKind, MessageFacts};
 use crate::rules::Finding;
+use crate::rules::case::Case;
 use crate::syntax::json::Tree;
 
 rules! {
@@ -15,6 +16,7 @@ rules! {
 
     /// A stream ends, or a new message starts, inside a block.
     INCOMPLETE_STREAM: "incomplete-stream", Error,
+    case: Case::FILE,
     example: Example::file("reply.sse", r#"
         data: {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
         data: {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "It is"}}
@@ -24,6 +26,7 @@ rules! {
     ///
     /// An event was lost, or the reply reached `max_tokens` in the middle of the call.
     INVALID_STREAMED_INPUT: "invalid-streamed-input", Error,
+    case: Case::FILE,
     example: Example::file("reply.sse", r#"
         data: {"type": "content_block_start", "index": 0, "content_block": {"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}}
         data: {"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": "{\"city\": \"Os"}}

@@ -8,6 +8,9 @@ use crate::base::{Severity, surrogates};
 use crate::document::Document;
 use crate::model::options::Syntax;
 use crate::rules::Finding;
+use crate::rules::case::Effect::{Healed, Sent};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{MAX_DEPTH, Node, Problem, SyntaxError};
@@ -20,6 +23,7 @@ rules! {
     /// Comments and trailing commas have a rule of their own. In JSONL each bad line is one finding. A bad line,
     /// like a half-typed message in the editor, silences pairing with its neighbours and nothing else.
     INVALID_JSON: "invalid-json", Error,
+    case: Case::FILE,
     example: Example::fields(r#"
         "stream": «True¦true»"#);
 
@@ -27,6 +31,7 @@ rules! {
     ///
     /// Tool inputs and outputs are data, and are not checked.
     DUPLICATE_KEY: "duplicate-key", Warning,
+    case: Case::FILE,
     example: Example::fields(r#"
         «"max_tokens": 8192,¦»
         "max_tokens": 1024"#);
@@ -35,6 +40,7 @@ rules! {
     ///
     /// Cutting text by UTF-16 units, as JavaScript's `slice` does, leaves half an emoji. The fix writes U+FFFD.
     LONE_SURROGATE: "lone-surrogate", Error,
+    case: Case::messages(OnResume::changed_in_2_1(Sent, Healed), MayAccept),
     api_errors: ["no low surrogate in string", "invalid high surrogate in string", "surrogates not allowed", "lone leading surrogate"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "Yes \ud83c«¦\udf27»"},
@@ -45,6 +51,7 @@ rules! {
     /// It was probably saved in a legacy encoding. turnlint checks the rest, and never rewrites such a file. Only the
     /// command line reports this, since an editor decodes the file itself.
     INVALID_UTF8: "invalid-utf8", Warning,
+    case: Case::FILE,
     example: Example::messages(r#"
         {"role": "user", "content": "Or in Troms«…byte F8…¦ø»?"}"#);
 
@@ -53,6 +60,7 @@ rules! {
     /// That is a history whose calls stand beside a role that turnlint cannot place, a recorded body that is
     /// compressed or redacted, or UTF-16 without a byte order mark. To let such a file pass, ignore this rule for it.
     NOT_CHECKED: "not-checked", Warning,
+    case: Case { on_resume: OnResume::Harmless, ..Case::FILE },
     example: Example::file("history.jsonl", r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]}
         «{"role": "observation", "content": "Rain."}¦{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]}»"#);
@@ -61,6 +69,7 @@ rules! {
     ///
     /// turnlint does not read further, so the file, or that line of it, is not checked.
     LIMIT_EXCEEDED: "limit-exceeded", Error,
+    case: Case::FILE,
     example: Example::fields(r#"
         "system": «…513 levels…¦"Answer briefly."»"#);
 }

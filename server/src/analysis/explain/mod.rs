@@ -95,7 +95,7 @@ pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
 fn suspects(pasted: &Pasted, is_client_wording: bool) -> Vec<&'static Rule> {
     if is_client_wording {
         return rules::all()
-            .filter(|rule| rules::is_about_pairing(rule) || rule.code == "missing-thinking-signature")
+            .filter(|rule| rule.is_about_pairing() || rule.code == "missing-thinking-signature")
             .collect();
     }
     let longest = |rule: &Rule| {
@@ -158,7 +158,7 @@ impl Clues {
             )
         };
         let is_suspect = |finding: &&Finding| suspects.contains(&finding.rule);
-        let is_about_ids = |finding: &&Finding| is_suspect(finding) || rules::is_about_pairing(finding.rule);
+        let is_about_ids = |finding: &&Finding| is_suspect(finding) || finding.rule.is_about_pairing();
         let by_id = file.findings.iter().filter(is_about_ids).filter(names_id).min_by_key(rank);
         // Where the id is in the file and sound, a fault elsewhere is not the one that the error is about.
         by_id.or_else(|| {

@@ -10,9 +10,16 @@ use crate::conversation::pairing::Call;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::model::{BlockFacts, HashedStr, MessageFacts};
+use crate::rules::case::Case;
+use crate::rules::case::Effect::{Drops, Healed, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::WriteThis;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
+
+/// A call that stands twice in one turn, word for word.
+const COPY: Case = Case::pairing(OnResume::changed_in_2_1(Sent, Healed));
 
 rules! {
     effect: REJECTED;
@@ -25,6 +32,7 @@ rules! {
     /// The fix renames the later call with its result, or removes it if it is an unanswered copy. Where
     /// the file does not show which call a result answers, only the editor offers a fix.
     DUPLICATE_TOOL_USE_ID: "duplicate-tool-use-id", Error,
+    case: Case::pairing(OnResume::changed_in_2_1(Sent, Drops("this call and its result"))),
     api_errors: ["tool_use ids must be unique", "must have a single result"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -41,6 +49,7 @@ rules! {
     /// Ids such as `functions.Bash:0` come from another vendor's model, and fail after a switch to Claude.
     /// The fix respells the id in the call and in its results.
     INVALID_TOOL_USE_ID: "invalid-tool-use-id", Error,
+    case: Case::messages(OnResume::always(Sent), WriteThis),
     api_errors: ["tool_use.id: string should match pattern", "tool_use_id: string should match pattern"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "«functions.weather:0¦weather_0»", "name": "weather", "input": {}}]},
@@ -51,6 +60,7 @@ rules! {
     /// Such a call was run by another vendor, and its result cannot be replayed. The fix removes the call,
     /// and keeps the result as text.
     INVALID_SERVER_TOOL_USE_ID: "invalid-server-tool-use-id", Error,
+    case: Case::messages(Unobserved, WriteThis),
     api_errors: ["server_tool_use.id: string should match pattern"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -138,7 +148,7 @@ fn duplicate(conversation: &Conversation, index: usize, twin: &Call, renamer: &m
     let finding = DUPLICATE_TOOL_USE_ID
         .at(call.block.id_span(), format!("Another call in {place} has the id {}.", quote(&id)))
         .severity(Severity::error_if(in_one_turn))
-        .variant(if is_copy { "copy" } else { "" })
+        .case_if(is_copy, &COPY)
         .related(twin.block.id_span(), "the earlier call")
         .fix(fix);
     if in_one_turn { finding } else { finding.effect("The API may reject this.") }

@@ -5,6 +5,9 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::model::options::Options;
 use crate::model::{Message, MessageFacts};
+use crate::rules::case::Case;
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -18,6 +21,7 @@ rules! {
     /// JSON does not show that a call failed. This is a warning when the content opens with `<tool_use_error>`,
     /// and an error when `--failed-call ID` names the call. A result with a `status` uses `failed` instead.
     FAILED_RESULT_NOT_ERROR: "failed-result-not-error", Warning,
+    case: Case::messages(OnResume::Unchanged, MayAccept),
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
         {"role": "user", "content": [
@@ -29,6 +33,7 @@ rules! {
     /// A turn that waits for your tool stops with `tool_use`, even while a server call is pending. Code that
     /// trusts `pause_turn` sends the turn back without the result, and that request is rejected.
     STOP_REASON_MISMATCH: "stop-reason-mismatch", Error,
+    case: Case::messages(Unobserved, MayAccept),
     example: Example::file("response.json", r#"
         {
           "type": "message",

@@ -5,6 +5,10 @@ use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, MessageFacts};
+use crate::rules::case::Case;
+use crate::rules::case::Effect::{Healed, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -19,6 +23,7 @@ rules! {
     ///
     /// The fix moves the results to the front and keeps the order of everything else.
     TEXT_BEFORE_RESULT: "text-before-result", Error,
+    case: Case::pairing(OnResume::changed_in_2_1(Healed, Sent)),
     api_errors: ["ids were found without tool_result blocks"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -35,6 +40,7 @@ rules! {
     ///
     /// The fix gathers the results in the first message.
     SPLIT_TOOL_RESULTS: "split-tool-results", Warning,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["ids were found without tool_result blocks", "expected toolresult blocks at"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [

@@ -9,9 +9,17 @@ use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::is_slip_for;
 use crate::model::{BlockFacts, MessageFacts};
+use crate::rules::case::Effect::{Drops, Healed, Sent};
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
+
+/// A result that exists, but in another turn.
+const IN_WRONG_TURN: Case = Case::pairing(OnResume::changed_in_2_1(Sent, Drops("the real output")));
+
+/// A result that stands twice in one turn, word for word.
+const COPY: Case = Case::pairing(OnResume::changed_in_2_1(Sent, Healed));
 
 rules! {
     effect: REJECTED;
@@ -25,6 +33,7 @@ rules! {
     /// If the real result is elsewhere, the fix moves it. Otherwise it adds an error result, which is unsafe.
     /// Beside one result with another id this is a hint, and `unexpected-tool-result` is the error.
     MISSING_TOOL_RESULT: "missing-tool-result", Error,
+    case: Case::pairing(OnResume::always(Drops("the call"))),
     api_errors: ["ids were found without tool_result blocks", "tool_result block(s) at the beginning"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -37,6 +46,7 @@ rules! {
     ///
     /// The fix keeps the output as text. It corrects the id instead if that nearly matches the one unanswered call's.
     UNEXPECTED_TOOL_RESULT: "unexpected-tool-result", Error,
+    case: Case::pairing(OnResume::changed_in_2_1(Sent, Drops("the result"))),
     api_errors: ["unexpected tool_use_id found in tool_result blocks", "tool_result block(s) provided when previous message"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -48,6 +58,7 @@ rules! {
     ///
     /// The fix removes an exact copy, and keeps a result that differs as text.
     DUPLICATE_TOOL_RESULT: "duplicate-tool-result", Error,
+    case: Case::pairing(OnResume::changed_in_2_1(Sent, Drops("the result"))),
     api_errors: ["must have a single result", "found multiple tool_result blocks"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -183,7 +194,7 @@ fn misplaced(conversation: &Conversation, call: &Call, answer: &Answer) -> Findi
             call.block.id_span(),
             format!("Call {id} has no result in the next turn: its result is {distance}."),
         )
-        .variant("strayed")
+        .case(&IN_WRONG_TURN)
         .related(answer.block.id_span(), "its result")
         .fix(Fix::new(applicability, "Move the result behind its call", ops))
 }
@@ -257,7 +268,7 @@ fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option
     };
     let finding = finding.related(first.block.id_span(), "the first result");
     Some(if conversation.is_copy(first.block, result) {
-        finding.variant(if first.turn == answer.turn { "copy" } else { "" }).fix(conversation.drop_blocks(
+        finding.case_if(first.turn == answer.turn, &COPY).fix(conversation.drop_blocks(
             Applicability::Unsafe,
             "Remove the copy",
             &[result],

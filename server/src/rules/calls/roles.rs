@@ -8,6 +8,9 @@ use crate::conversation::pairing::{Call, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::Role;
 use crate::model::{BlockFacts, MessageFacts};
+use crate::rules::case::Case;
+use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -23,6 +26,7 @@ rules! {
     ///
     /// The fix changes the role, or splits the message where the role must change.
     BLOCK_IN_WRONG_ROLE: "block-in-wrong-role", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["blocks can only be in", "blocks may only be in", "blocks are not permitted within assistant turns"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},

@@ -10,6 +10,10 @@ use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
 use crate::model::{BlockFacts, Head, MessageFacts, Tool};
+use crate::rules::case::Effect::{Drops, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -25,6 +29,7 @@ rules! {
     ///
     /// The fix moves text into the last result.
     CONTENT_WITH_PENDING_SERVER_TOOL: "content-with-pending-server-tool", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["was found without a corresponding"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search"}],
@@ -46,6 +51,7 @@ rules! {
     ///
     /// The fix removes the call. A server's result cannot be made up.
     UNRESOLVED_SERVER_TOOL_USE: "unresolved-server-tool-use", Error,
+    case: Case::pairing(OnResume::changed_in_2_1(Sent, Drops("the call"))),
     api_errors: ["was found without a corresponding"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search"}],
@@ -59,6 +65,7 @@ rules! {
     ///
     /// The fix keeps what it says as text.
     UNEXPECTED_SERVER_TOOL_RESULT: "unexpected-server-tool-result", Error,
+    case: Case::pairing(OnResume::always(Sent)),
     api_errors: ["must have a corresponding server_tool_use block", "must have a corresponding mcp_tool_use block"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -72,6 +79,7 @@ rules! {
     ///
     /// Frameworks that treat every call as their own do this. The fix keeps the result's content as text.
     CLIENT_RESULT_FOR_SERVER_TOOL: "client-result-for-server-tool", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["unexpected tool_use_id found in tool_result blocks"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -85,6 +93,7 @@ rules! {
     /// A request that resumes a turn must still define the tool that is waiting. Finished calls need no
     /// definition. The fix adds a plain entry: restore any domain filter that the original had.
     MISSING_SERVER_TOOL_DEFINITION: "missing-server-tool-definition", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["tool was provided"],
     example: Example::fields(r#"
         "tools": [«¦{"type": "web_fetch_20250910", "name": "web_fetch"}»],
@@ -98,6 +107,7 @@ rules! {
     /// Copy `container.id` from the last response; no fix can know it. When the code has called no tool yet this
     /// is a warning, since such requests have been both rejected and accepted.
     MISSING_CONTAINER: "missing-container", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["container_id is required"],
     example: Example::fields(r#"
         «¦"container": "container_1",»

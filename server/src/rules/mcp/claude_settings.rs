@@ -1,6 +1,7 @@
 //! Domains in Claude Code's settings. Wildcards are legal here, unlike in the API's filters.
 
 use crate::base::Severity;
+use crate::rules::case::Case;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
@@ -15,6 +16,7 @@ rules! {
     /// Without `domain:`, or with a scheme, Claude Code skips the rule, so a deny rule denies nothing. With a path the
     /// rule loads, but only hosts are compared, which is a warning.
     WEBFETCH_RULE_SYNTAX: "webfetch-rule-syntax", Error,
+    case: Case::FILE,
     example: Example::file(".claude/settings.json", r#"
         {"permissions": {"deny": ["WebFetch(«https://¦domain:»example.org)"]}}"#);
 
@@ -22,6 +24,7 @@ rules! {
     ///
     /// An IPv6 address needs brackets. A scheme, a path, a query or a user name has no place here.
     SANDBOX_DOMAIN_SYNTAX: "sandbox-domain-syntax", Warning,
+    case: Case::FILE,
     example: Example::file(".claude/settings.json", r#"
         {"sandbox": {"network": {"allowedDomains": ["«::1¦[::1]»"]}}}"#);
 }

@@ -4,6 +4,7 @@ use super::launch::{plain_words, split_command};
 use crate::base::Severity;
 use crate::knowledge::clients::EntryBehaviour;
 use crate::model::config::Server;
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -18,6 +19,7 @@ rules! {
     /// objects of strings. Claude Code also refuses Copilot CLI's `tools` list on a remote server. In a request, this
     /// covers lists and blocks of the wrong shape, such as an object for `content`.
     INVALID_FIELD_TYPE: "invalid-field-type", Error,
+    case: Case::FILE,
     api_errors: ["input should be a valid list", "input should be a valid string", "expected type: jsonarray"],
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "args": «"--read-only"¦["--read-only"]»}}}"#);
@@ -26,6 +28,7 @@ rules! {
     ///
     /// VS Code takes numbers and null; Gemini CLI only warns.
     ENV_VALUE_NOT_STRING: "env-value-not-string", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "env": {"PORT": «8080¦"8080"»}}}}"#);
 
@@ -34,6 +37,7 @@ rules! {
     /// Claude Code ignores `disabled`, `cwd` and `environment`. To turn a server off there, list it under
     /// `disabledMcpjsonServers` in the settings. OpenCode ignores `env` and `args`.
     IGNORED_FIELD: "ignored-field", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "«environment¦env»": {"MODE": "test"}}}}"#);
 
@@ -41,6 +45,7 @@ rules! {
     ///
     /// A line break pasted along with a token is the usual cause.
     STRAY_WHITESPACE: "stray-whitespace", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp« ¦»"}}}"#);
 }

@@ -8,6 +8,7 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::knowledge::clients::{EntryBehaviour, FileBehaviour};
 use crate::model::config::Config;
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, Rule, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -24,6 +25,7 @@ rules! {
     /// Most clients read `mcpServers`; VS Code reads `servers`, Zed `context_servers` and OpenCode `mcp`. A bare map
     /// is right only in a Claude Code plugin and in Copilot CLI's project files.
     WRONG_TOP_LEVEL_KEY: "wrong-top-level-key", Error,
+    case: Case::FILE,
     example: Example::file(".vscode/mcp.json", r#"
         {"«mcpServers¦servers»": {"notes": {"command": "notes-mcp"}}}"#);
 
@@ -32,6 +34,7 @@ rules! {
     /// Claude Code reads `.mcp.json` at the project root: not inside `.claude/`, and never a settings file. VS Code
     /// moved its servers from `settings.json` to `mcp.json`, and there this is a warning.
     SERVERS_IN_WRONG_FILE: "servers-in-wrong-file", Error,
+    case: Case::FILE,
     example: Example::file(".claude/settings.json", r#"
         {«"mcpServers": {"notes": {"command": "notes-mcp"}}¦"enabledMcpjsonServers": ["notes"]»}"#);
 
@@ -41,11 +44,13 @@ rules! {
     ///
     /// In a request or a history that is not named `.jsonc` it is a warning, and only the editor removes a comment.
     COMMENTS_NOT_ALLOWED: "comments-not-allowed", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp"}«,¦»}}"#);
 
     /// Two servers have one name, and the last replaces the first without a word.
     DUPLICATE_SERVER_NAME: "duplicate-server-name", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp"}, "«notes¦wiki»": {"command": "wiki-mcp"}}}"#);
 
@@ -53,6 +58,7 @@ rules! {
     ///
     /// Those are `workspace`, `claude-in-chrome`, `computer-use`, `Claude Preview` and `Claude Browser`.
     RESERVED_SERVER_NAME: "reserved-server-name", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"«workspace¦notes»": {"command": "notes-mcp"}}}"#);
 }

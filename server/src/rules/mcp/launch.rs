@@ -4,6 +4,7 @@ use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::knowledge::clients::{Client, EntryBehaviour, UNKNOWN_CLIENT};
 use crate::model::config::Server;
+use crate::rules::case::Case;
 use crate::rules::tools::domains::split_address;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -18,6 +19,7 @@ rules! {
     /// The address may be under another client's name: `serverUrl` is Windsurf's, `httpUrl` Gemini CLI's, and a nested
     /// `transport` Cline's.
     MISSING_COMMAND_OR_URL: "missing-command-or-url", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"docs": {"type": "http", "«serverUrl¦url»": "https://example.org/mcp"}}}"#);
 
@@ -25,6 +27,7 @@ rules! {
     ///
     /// Claude Code, Amazon Q CLI and OpenCode cannot load it. Cline and Roo Code take it for SSE, which is a warning.
     URL_WITHOUT_TYPE: "url-without-type", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"docs": {«¦"type": "http", »"url": "https://example.org/mcp"}}}"#);
 
@@ -33,6 +36,7 @@ rules! {
     /// Streamable HTTP is `http` in Claude Code, `streamableHttp` in Cline, `streamable-http` in Roo Code and `remote`
     /// in OpenCode, which also needs `local` spelled out.
     UNKNOWN_TRANSPORT: "unknown-transport", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"docs": {"type": "«streamableHttp¦http»", "url": "https://example.org/mcp"}}}"#);
 
@@ -40,6 +44,7 @@ rules! {
     ///
     /// Roo Code refuses it. Claude Code uses the one that `type` names, which is a warning.
     COMMAND_AND_URL: "command-and-url", Error,
+    case: Case::FILE,
     example: Example::file(".roo/mcp.json", r#"
         {"mcpServers": {"notes": {"type": "stdio", "command": "notes-mcp"«, "url": "https://example.org/mcp"¦»}}}"#);
 
@@ -47,6 +52,7 @@ rules! {
     ///
     /// That file starts local programs only. Add the server under Settings, Connectors, or use a stdio bridge.
     REMOTE_NOT_SUPPORTED: "remote-not-supported", Error,
+    case: Case::FILE,
     example: Example::file("claude_desktop_config.json", r#"
         {"mcpServers": {"docs": {«"url": "https://example.org/mcp"¦"command": "npx", "args": ["mcp-remote", "https://example.org/mcp"]»}}}"#);
 
@@ -54,11 +60,13 @@ rules! {
     ///
     /// No shell runs it, so the whole string is looked up as one program. A path with spaces is fine.
     COMMAND_CONTAINS_ARGS: "command-contains-args", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": «"npx -y notes-mcp"¦"npx", "args": ["-y", "notes-mcp"]»}}}"#);
 
     /// `url` is not of the form `scheme://host`.
     INVALID_URL: "invalid-url", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"docs": {"type": "http", "url": "«¦https://»example.org/mcp"}}}"#);
 }

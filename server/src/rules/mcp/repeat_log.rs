@@ -4,6 +4,7 @@ use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
 use crate::model::repeat_log::{REASONS, REQUIRED, SESSIONS};
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -16,6 +17,7 @@ rules! {
     ///
     /// It needs `session`, `tool`, `status`, `reason` and `repeat`, may have `taskId`, and takes nothing else.
     REPEAT_LOG_SCHEMA: "repeat-log-schema", Error,
+    case: Case::FILE,
     example: Example::file("call-log.json", r#"
         {"session": "non_interactive", "tool": "deploy", "status": "failed", "reason": "none", "repeat": «"false"¦false»}"#);
 
@@ -23,6 +25,7 @@ rules! {
     ///
     /// Nobody is there to answer, so the call would stall again, after doing its first steps twice.
     REPEAT_CONFLICT: "repeat-conflict", Error,
+    case: Case::FILE,
     example: Example::file("call-log.json", r#"
         {"session": "non_interactive", "tool": "deploy", "status": "input_required", "reason": "elicitation_unanswered", "repeat": «true¦false»}"#);
 }

@@ -5,6 +5,7 @@ use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::knowledge::near_miss;
 use crate::model::task::{REQUIRED, Shape, Task};
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -21,6 +22,7 @@ rules! {
     /// Those are `resultType`, `taskId`, `status`, `createdAt`, `lastUpdatedAt` and `ttlMs`, which may be null. The full
     /// state of a finished task also needs its `result` or `error`. No fix invents an id or a time.
     TASK_MISSING_FIELD: "task-missing-field", Error,
+    case: Case::FILE,
     example: Example::file("task.json", r#"
         {"resultType": "task", "taskId": "t1", "status": "working", "«ttl¦ttlMs»": 60000,
          "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
@@ -29,6 +31,7 @@ rules! {
     ///
     /// This is the only check on a task of revision 2025-11-25.
     TASK_INVALID_STATUS: "task-invalid-status", Error,
+    case: Case::FILE,
     example: Example::file("task.json", r#"
         {"task": {"taskId": "t1", "status": "«canceled¦cancelled»", "ttl": 60000,
          "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}}"#);
@@ -37,6 +40,7 @@ rules! {
     ///
     /// Claude Code takes up to 128 printable ASCII characters, with no space.
     TASK_INVALID_FIELD: "task-invalid-field", Error,
+    case: Case::FILE,
     example: Example::file("task.json", r#"
         {"resultType": "task", "taskId": "t1", "status": "working", "ttlMs": «"60000"¦60000»,
          "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);
@@ -45,6 +49,7 @@ rules! {
     ///
     /// In the first answer to a call this is a warning, since the protocol asks for them only in the full state.
     TASK_MISSING_INPUT_REQUESTS: "task-missing-input-requests", Error,
+    case: Case::FILE,
     example: Example::file("task.json", r#"
         {"resultType": "complete", "taskId": "t1", "status": "input_required", "ttlMs": null,
          «¦"inputRequests": {"roots": {"method": "roots/list"}},»
@@ -52,6 +57,7 @@ rules! {
 
     /// A task has `repeat` or `reason`, which belong in the repeat log and mean nothing to a client.
     REPEAT_IN_TASK: "repeat-in-task", Warning,
+    case: Case::FILE,
     example: Example::file("task.json", r#"
         {"resultType": "task", "taskId": "t1", "status": "working", "ttlMs": null,« "repeat": false,¦»
          "createdAt": "2027-01-01T09:00:00Z", "lastUpdatedAt": "2027-01-01T09:00:00Z"}"#);

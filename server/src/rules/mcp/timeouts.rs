@@ -4,6 +4,7 @@ use super::field_types::unquote;
 use crate::base::Severity;
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
 use crate::model::config::Server;
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
@@ -19,6 +20,7 @@ rules! {
     /// milliseconds too. A file whose path names no client is judged as Claude Code's, unless it has `autoApprove` or
     /// `alwaysAllow`.
     TIMEOUT_TOO_SHORT: "timeout-too-short", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "timeout": «60¦60000»}}}"#);
 
@@ -26,6 +28,7 @@ rules! {
     ///
     /// Roo Code refuses more than 3600. Cline cuts it to 3600 and Zed to 600, which is a warning.
     TIMEOUT_TOO_LONG: "timeout-too-long", Error,
+    case: Case::FILE,
     example: Example::file(".roo/mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "timeout": «60000¦60»}}}"#);
 
@@ -34,6 +37,7 @@ rules! {
     /// Claude Code and Copilot CLI need a whole one, and drop the server otherwise. Cline falls back on a value of its
     /// own, which is a warning.
     TIMEOUT_INVALID: "timeout-invalid", Error,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "timeout": «"60000"¦60000»}}}"#);
 }

@@ -6,6 +6,7 @@ use crate::base::text::Span;
 use crate::knowledge::clients::{EntryBehaviour, FileBehaviour, VariableSpellings};
 use crate::knowledge::near_miss;
 use crate::model::config::{Config, Server};
+use crate::rules::case::Case;
 use crate::rules::tools::names::respell_name;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -27,11 +28,13 @@ rules! {
     /// Cline and Roo Code `${env:NAME}`; OpenCode `{env:NAME}`. Claude Desktop expands nothing. A script for a shell
     /// is left alone.
     WRONG_VARIABLE_SYNTAX: "wrong-variable-syntax", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"notes": {"command": "notes-mcp", "env": {"TOKEN": "${«env:¦»NOTES_TOKEN}"}}}}"#);
 
     /// `${input:id}` names no entry of `inputs`.
     UNDEFINED_INPUT: "undefined-input", Warning,
+    case: Case::FILE,
     example: Example::file(".vscode/mcp.json", r#"
         {
           "inputs": [{"type": "promptString", "id": "token", "password": true}],
@@ -42,6 +45,7 @@ rules! {
     ///
     /// Copy the value into a variable with another name, if the server should have it.
     CREDENTIAL_READS_EMPTY: "credential-reads-empty", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"docs": {"type": "http", "url": "https://example.org/mcp", "headers": {"X-Key": "${«ANTHROPIC¦DOCS»_API_KEY}"}}}}"#);
 
@@ -50,6 +54,7 @@ rules! {
     /// turnlint never prints the value. Replacing it with a variable would lose your only copy, so that fix is offered
     /// only in the editor. If the file was ever committed, revoke the token.
     LITERAL_SECRET: "literal-secret", Warning,
+    case: Case::FILE,
     example: Example::file(".mcp.json", r#"
         {"mcpServers": {"issues": {"command": "issues-mcp", "env": {"GITHUB_TOKEN": "«ghp_0000000000000000¦${GITHUB_TOKEN}»"}}}}"#);
 }

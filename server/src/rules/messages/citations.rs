@@ -3,7 +3,10 @@
 use crate::conversation::Conversation;
 use crate::knowledge::tools::WEB_SEARCH;
 use crate::model::{Head, Mark, MarkKind};
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
@@ -15,6 +18,7 @@ rules! {
     ///
     /// The same holds among search results, which must also have them on while web search is in `tools`.
     MIXED_CITATIONS: "mixed-citations", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["citations must be either enabled or disabled", "citations must be enabled"],
     example: Example::messages(r#"
         {"role": "user", "content": [
@@ -24,6 +28,7 @@ rules! {
 
     /// Citations are on in a request with `output_config.format`.
     CITATIONS_WITH_OUTPUT_FORMAT: "citations-with-output-format", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["citations cannot be enabled when output format"],
     example: Example::fields(r#"
         "output_config": {"format": {"type": "json_schema", "schema": {"type": "string"}}},
@@ -33,6 +38,7 @@ rules! {
 
     /// A user's text has `citations`, which API version 2026-10-21 rejects.
     CITATIONS_IN_USER_TEXT: "citations-in-user-text", Error,
+    case: Case { scope: Scope::NewApi, on_resume: Unobserved, other_vendors: MayAccept },
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "text", "text": "It rains."«, "citations": [{"type": "char_location"}]¦»}]}"#)
         .with_settings("api-version = \"2026-10-21\"\n");
@@ -45,7 +51,7 @@ pub fn inspect_user_text(block: Node, found: &mut Vec<Finding>) {
             citations.key_span(),
             "From API version 2026-10-21 on, a user's text may not have citations.",
         );
-        found.push(finding.when(When::NewApi).fix(Fix::removing("Remove them", citations)));
+        found.push(finding.fix(Fix::removing("Remove them", citations)));
     }
 }
 

@@ -6,10 +6,19 @@ use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::Role;
 use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
+use crate::rules::case::Case;
+use crate::rules::case::Effect::{Healed, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
+
+/// Claude Code drops a reply that is nothing but empty text, whatever its version.
+const WHOLE_TURN: Case = Case::messages(OnResume::Harmless, MayAccept);
+
+const EMPTY_PROMPT: Case = Case::messages(OnResume::always(Sent), MayAccept);
 
 rules! {
     effect: REJECTED;
@@ -19,6 +28,7 @@ rules! {
     /// For an assistant message it is a warning, since such requests have been both rejected and accepted, and
     /// the last one may be empty. The fix removes the message.
     EMPTY_CONTENT: "empty-content", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["must have non-empty content"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "Which Oslo?"},
@@ -28,6 +38,7 @@ rules! {
     ///
     /// Streaming leaves one in front of a call. The fix removes it.
     EMPTY_TEXT: "empty-text", Error,
+    case: Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept),
     api_errors: ["text content blocks must be non-empty", "cache_control cannot be set for empty text"],
     example: Example::messages(r#"
         {"role": "user", "content": [«{"type": "text", "text": ""}, ¦»{"type": "text", "text": "Answer briefly."}]}"#);
@@ -36,6 +47,7 @@ rules! {
     ///
     /// A blank block beside real text is fine. The fix removes the message.
     WHITESPACE_TEXT: "whitespace-text", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["text content blocks must contain non-whitespace"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "«\n\n¦Which Oslo?»"},
@@ -45,6 +57,7 @@ rules! {
     ///
     /// The fix adds a short note that the call failed.
     EMPTY_ERROR_RESULT: "empty-error-result", Error,
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["content cannot be empty if is_error is true"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -92,15 +105,12 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             None if empty.is_empty() => {}
             None => {
                 let fix = remove(&empty);
-                // Claude Code drops a reply that is nothing else, whatever its version.
                 let is_alone = conversation.is_merged()
                     && conversation.blocks(entry.turn as usize).all(|block| block.is(BlockFacts::BLANK));
                 let finding = |text: &Located| {
-                    EMPTY_TEXT.at(text.content_span(), "This text block is empty.").variant(if is_alone {
-                        "alone"
-                    } else {
-                        ""
-                    })
+                    EMPTY_TEXT
+                        .at(text.content_span(), "This text block is empty.")
+                        .case_if(is_alone, &WHOLE_TURN)
                 };
                 found.extend(empty.iter().map(|text| finding(text).fixes(fix.clone())));
             }
@@ -114,7 +124,7 @@ fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
         let finding = EMPTY_CONTENT
             .at(entry.content_span(), format!("This {} message is empty.", entry.message.role.name()));
         let finding = match (entry.message.role, entry.message.content.kind) {
-            (Role::User, ContentKind::String) => finding.variant("user string"),
+            (Role::User, ContentKind::String) => finding.case(&EMPTY_PROMPT),
             (Role::User, _) => finding,
             (Role::Assistant, _) if !is_last => {
                 finding.severity(Severity::Warning).effect("The API may reject this.")

@@ -5,7 +5,11 @@ use crate::base::display::alternatives;
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::Effect::Sent;
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
@@ -20,6 +24,11 @@ const SIGNATURES: [(&str, &str); 5] = [
 ];
 const IMAGE_TYPES: &[&str] = &["image/jpeg", "image/png", "image/gif", "image/webp"];
 
+const NO_DATA: Case = Case::messages(OnResume::always(Sent), MayAccept);
+
+/// Older versions of the API take an image in a reply.
+const IN_REPLY: Case = Case { scope: Scope::NewApi, on_resume: Unobserved, other_vendors: MayAccept };
+
 rules! {
     effect: REJECTED;
 
@@ -28,12 +37,14 @@ rules! {
     /// Images are `image/jpeg`, `image/png`, `image/gif` or `image/webp`. A base64 document is `application/pdf`, and a
     /// text document `text/plain`.
     UNSUPPORTED_MEDIA_TYPE: "unsupported-media-type", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["media_type: input should be"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/«jpg¦jpeg»", "data": "/9j/4AAQ"}}]}"#);
 
     /// The data is of another format than its `media_type` says.
     MEDIA_TYPE_MISMATCH: "media-type-mismatch", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["but the image appears to be", "does not match the provided media type"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/«png¦jpeg»", "data": "/9j/4AAQ"}}]}"#);
@@ -42,6 +53,7 @@ rules! {
     ///
     /// Other text that is not base64 is a warning, since logs often shorten the data.
     INVALID_MEDIA_DATA: "invalid-media-data", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["image cannot be empty", "invalid base64 data"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": "«data:image/jpeg;base64,¦»/9j/4AAQ"}}]}"#);
@@ -51,7 +63,7 @@ pub fn inspect(block: Node, kind: &str, role: Role, found: &mut Vec<Finding>) {
     if let Some(tag) = block.get("type").filter(|_| (kind, role) == ("document", Role::Assistant)) {
         let cause =
             "From API version 2026-10-21 on, a `document` may stand only in a message of role `user`.";
-        found.push(BLOCK_IN_WRONG_ROLE.at(tag.span(), cause).when(When::NewApi));
+        found.push(BLOCK_IN_WRONG_ROLE.at(tag.span(), cause).case(&IN_REPLY));
     }
     let Some(source) = block.get("source") else { return };
     let allowed = match (kind, source.tag()) {
@@ -82,7 +94,7 @@ fn invalid_data(node: Node) -> Option<Finding> {
     let ends = data.bytes().take(SAMPLE).chain(data.bytes().rev().take(SAMPLE));
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_\r\n".contains(&byte);
     if data.is_empty() {
-        Some(INVALID_MEDIA_DATA.at(node.span(), "This `data` is empty.").variant("empty"))
+        Some(INVALID_MEDIA_DATA.at(node.span(), "This `data` is empty.").case(&NO_DATA))
     } else if let Some(prefix) = url_prefix(&node.raw()[1..]) {
         let span = Span::from(1..1 + prefix.len()).shifted(node.span().start);
         let fix = Fix::safe_edit("Remove the prefix", [Op::Rewrite(span, String::new())]);

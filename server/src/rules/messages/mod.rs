@@ -10,7 +10,7 @@ mod system;
 pub mod thinking_blocks;
 
 use super::request::{caching, fields};
-use super::{Rule, Setting, calls};
+use super::{Placement, Rule, calls};
 use crate::conversation::Conversation;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::options::Options;
@@ -29,9 +29,17 @@ pub static MODULES: &[&[&Rule]] = &[
     citations::RULES,
 ];
 
-pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Options, found: &mut Vec<Finding>) {
-    if setting == Setting::Request {
+pub fn inspect(
+    node: Node,
+    message: &Message,
+    placement: Placement,
+    options: &Options,
+    found: &mut Vec<Finding>,
+) {
+    if placement.admits(&[&structure::INVALID_ROLE, &fields::MISSING_FIELD, &fields::UNKNOWN_FIELD]) {
         structure::inspect_message(node, message, found);
+    }
+    if placement.admits(system::RULES) {
         system::inspect(node, message, found);
     }
     if message.role == Role::Unknown {
@@ -39,7 +47,7 @@ pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Option
     }
     caching::inspect_message(node, message, found);
     for (block, summary) in node.list("content").zip(&message.blocks) {
-        inspect_block(block, summary, message.role, setting, found);
+        inspect_block(block, summary, message.role, placement, found);
         if summary.kind == BlockKind::Result {
             found.extend(calls::responses::unmarked_failure(block, options));
             found.extend(
@@ -50,16 +58,16 @@ pub fn inspect(node: Node, message: &Message, setting: Setting, options: &Option
         }
         if summary.kind == BlockKind::Result && summary.content.kind == ContentKind::List {
             for inner in block.list("content").filter(|inner| inner.is_object()) {
-                inspect_block(inner, &Block::read(inner), message.role, setting, found);
+                inspect_block(inner, &Block::read(inner), message.role, placement, found);
             }
         }
     }
 }
 
-fn inspect_block(block: Node, summary: &Block, role: Role, setting: Setting, found: &mut Vec<Finding>) {
-    structure::inspect_block(block, summary, setting, found);
+fn inspect_block(block: Node, summary: &Block, role: Role, placement: Placement, found: &mut Vec<Finding>) {
+    structure::inspect_block(block, summary, placement, found);
     let Some(known) = summary.known else { return };
-    if setting == Setting::Request {
+    if placement.admits(&[&fields::MISSING_FIELD, &fields::UNKNOWN_FIELD]) {
         fields::inspect_block(block, known, found);
     }
     match known.name {
@@ -76,6 +84,8 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     if let Some(head) = conversation.request() {
         system::check(conversation, head, found);
         citations::check(conversation, head, found);
-        found.extend(prefill::check(conversation, head).filter(|_| conversation.awaits_reply()));
+        if conversation.awaits_reply() {
+            found.extend(prefill::check(conversation, head));
+        }
     }
 }

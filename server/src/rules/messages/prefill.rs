@@ -4,6 +4,8 @@ use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, Head, MessageFacts, Thinking};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -19,12 +21,14 @@ rules! {
     ///
     /// The message may be a whole reply, so the fix adds a user message. Only the editor offers to remove it.
     PREFILL_NOT_SUPPORTED: "prefill-not-supported", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["does not support assistant message prefill"],
     example: Example::messages(r#"
         {"role": «"assistant", "content": "{"¦"user", "content": "Answer in JSON."»}"#);
 
     /// The request ends on an assistant message whose text ends in whitespace.
     PREFILL_TRAILING_WHITESPACE: "prefill-trailing-whitespace", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["cannot end with trailing whitespace"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -32,6 +36,7 @@ rules! {
 
     /// The request ends on an assistant message, and has `output_config.format`.
     PREFILL_WITH_OUTPUT_FORMAT: "prefill-with-output-format", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["pre-filling the assistant response is not supported"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -42,6 +47,7 @@ rules! {
     ///
     /// The documentation forbids it; the API has been seen to answer without thinking.
     PREFILL_WITH_THINKING: "prefill-with-thinking", Warning,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
         "thinking": {"type": "enabled", "budget_tokens": 1024},
@@ -52,6 +58,7 @@ rules! {
     /// A reply that was cut off while thinking leaves one. The fix adds a user message; the editor also offers to
     /// remove the block.
     TRAILING_THINKING_BLOCK: "trailing-thinking-block", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["final block in an assistant message cannot be thinking"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "thinking", "thinking": "Which Oslo?", "signature": "RXFFQ2"}]}«¦,»

@@ -6,8 +6,12 @@ use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
 use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::model::{Block, ContentKind, Message, MessageFacts};
+use crate::rules::case::Effect::{Healed, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::request::fields;
-use crate::rules::{Example, Finding, REJECTED, Setting, When, rules, syntax};
+use crate::rules::{Example, Finding, Placement, REJECTED, rules, syntax};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Node, Tree};
@@ -19,6 +23,7 @@ rules! {
     ///
     /// The fix turns OpenAI's `tool` message into a user message with a `tool_result`.
     INVALID_ROLE: "invalid-role", Error,
+    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
     api_errors: ["unexpected role", "role: input should be"],
     example: Example::messages(r#"
         {"role": "«ai¦assistant»", "content": "Which Oslo?"},
@@ -28,6 +33,7 @@ rules! {
     ///
     /// A type that is merely new passes in silence. One that is a letter away from a known type is a warning.
     UNKNOWN_BLOCK_TYPE: "unknown-block-type", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["does not match any of the expected tags"],
     example: Example::fields(r#"
         "system": "Answer briefly.",
@@ -37,6 +43,7 @@ rules! {
     ///
     /// OpenAI's arguments are a JSON string, and PHP writes an empty object as `[]`.
     TOOL_INPUT_NOT_OBJECT: "tool-input-not-object", Error,
+    case: Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept),
     api_errors: ["input: input should be a valid dictionary", "input: input should be an object"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": «"{\"city\": \"Oslo\"}"¦{"city": "Oslo"}»}]},
@@ -74,16 +81,15 @@ fn invalid_role(message: Node, role: Node, meant: Role) -> Finding {
         _ => near_miss(&name, ROLES.iter().copied())
             .map(|meant| Fix::unsafe_edit(format!("Use `{meant}`"), rename(meant))),
     };
-    let finding =
-        INVALID_ROLE.at(role.span(), format!("A role must be {}.", alternatives(ROLES))).when(When::Request);
+    let finding = INVALID_ROLE.at(role.span(), format!("A role must be {}.", alternatives(ROLES)));
     Finding { may_be_outgrown: fix.is_none() && role.is_string(), ..finding }.fixes(fix)
 }
 
-pub fn inspect_block(block: Node, summary: &Block, setting: Setting, found: &mut Vec<Finding>) {
+pub fn inspect_block(block: Node, summary: &Block, placement: Placement, found: &mut Vec<Finding>) {
     match summary.kind {
         _ if summary.known.is_none() => found.extend(unknown_type(block)),
         // Claude Code 2.0 saves the input of a server call as the string that was streamed.
-        BlockKind::ServerCall if setting == Setting::Saved => {}
+        BlockKind::ServerCall if placement == Placement::Alone => {}
         BlockKind::Call | BlockKind::ServerCall if summary.content.kind != ContentKind::Object => {
             found.extend(block.get("input").map(not_an_object));
         }

@@ -5,7 +5,9 @@ use crate::conversation::{Conversation, Entry};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::models::SystemRole;
 use crate::model::{Block, BlockFacts, Head, Message, MessageFacts};
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
@@ -17,6 +19,7 @@ rules! {
     ///
     /// The opening prompt belongs in the top-level `system`, where the fix moves it.
     SYSTEM_MESSAGE_FIRST: "system-message-first", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["top-level system parameter"],
     example: Example::fields(r#"
         «¦"system": "Answer briefly.",»
@@ -27,6 +30,7 @@ rules! {
     /// It may also follow an assistant message that ends in a server tool's result, and it may end the list. Between a
     /// call and its result it breaks the pair. The fix moves it behind the next user turn.
     MISPLACED_SYSTEM_MESSAGE: "misplaced-system-message", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["role system must follow", "role system must precede"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "Which Oslo?"},
@@ -38,6 +42,7 @@ rules! {
     ///
     /// Sonnet 5 accepts and ignores them, which is a warning. The fix moves the text to the top-level `system`.
     SYSTEM_ROLE_UNSUPPORTED: "system-role-unsupported", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["role system is not supported on this model"],
     example: Example::fields(r#"
         "model": "claude-opus-4-«7¦8»",
@@ -47,12 +52,14 @@ rules! {
     ///
     /// It may be empty if it has `output_config`.
     INVALID_SYSTEM_CONTENT: "invalid-system-content", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["system content must contain", "system text blocks must contain", "role system supports text"],
     example: Example::messages(r#"
         {"role": "system", "content": "« ¦Answer briefly.»"}"#);
 
     /// A user or assistant message has `clear_at` or `output_config`, which only a system message may.
     SYSTEM_ONLY_FIELD: "system-only-field", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["only permitted on role system"],
     example: Example::messages(r#"
         {"role": "«user¦system»", "content": "Answer briefly.", "clear_at": "next_user_message"}"#);
@@ -60,7 +67,7 @@ rules! {
 
 pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.role == Role::System {
-        return found.extend(invalid_content(node, message).map(|finding| finding.when(When::Request)));
+        return found.extend(invalid_content(node, message));
     }
     if message.facts.contains(MessageFacts::EXTRA_KEYS) && message.role != Role::Unknown {
         for (key, value) in
@@ -68,7 +75,7 @@ pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
         {
             let finding =
                 SYSTEM_ONLY_FIELD.at(value.key_span(), format!("Only a system message may have `{key}`."));
-            found.push(finding.when(When::Request).fix(Fix::removing("Remove it", value)));
+            found.push(finding.fix(Fix::removing("Remove it", value)));
         }
     }
 }

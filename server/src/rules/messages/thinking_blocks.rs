@@ -3,6 +3,10 @@
 use crate::conversation::{Conversation, Turn};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, MessageFacts, Thinking};
+use crate::rules::case::Case;
+use crate::rules::case::Effect::{Drops, Sent};
+use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OtherVendors::{MayAccept, WriteThis};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::fix::Applicability;
 
@@ -14,6 +18,10 @@ rules! {
     /// Code that rebuilds a streamed reply often drops `signature_delta`, and other vendors' models write none.
     /// A signature cannot be made up, so the fix removes the block.
     MISSING_THINKING_SIGNATURE: "missing-thinking-signature", Error,
+    case: Case::messages(
+        OnResume::changed_after_2_1_150(Sent, Drops("all thinking, after one rejected request")),
+        WriteThis,
+    ),
     api_errors: ["thinking.signature: field required", "invalid signature in thinking block", "thinking.data: field required"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -27,6 +35,7 @@ rules! {
     /// The documentation says both that the API rejects this and that it switches thinking off. Send the block back
     /// as it came.
     MISSING_THINKING_BLOCK: "missing-thinking-block", Warning,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["expected thinking or redacted_thinking"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",

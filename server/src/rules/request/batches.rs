@@ -8,6 +8,8 @@ use crate::base::text::Text;
 use crate::document::{Body, Document};
 use crate::knowledge::fields;
 use crate::model::{HashedStr, Head};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -22,6 +24,7 @@ rules! {
 
     /// A `custom_id` is not 1 to 64 letters, digits, `_` and `-`.
     INVALID_CUSTOM_ID: "invalid-custom-id", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["custom_id: string should"],
     example: Example::file("batch.json", r#"
         {"requests": [
@@ -30,6 +33,7 @@ rules! {
 
     /// Two items of a batch have the same `custom_id`.
     DUPLICATE_CUSTOM_ID: "duplicate-custom-id", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["custom_ids must be unique", "duplicate custom_id"],
     example: Example::file("batch.json", r#"
         {"requests": [
@@ -41,6 +45,7 @@ rules! {
     ///
     /// That is streaming, `speed`, `max_tokens` 0, threads, billing a user profile, or more than 100,000 items.
     UNSUPPORTED_IN_BATCH: "unsupported-in-batch", Error,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::file("batch.json", r#"
         {"requests": [
           {"custom_id": "a", "params": {"model": "claude-opus-4-8", "max_tokens": 64, «"stream": true, ¦»"messages": [{"role": "user", "content": "Hi."}]}}

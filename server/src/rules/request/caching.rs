@@ -4,13 +4,19 @@ use crate::conversation::Conversation;
 use crate::knowledge::fields::CACHE_TTLS;
 use crate::knowledge::near_miss;
 use crate::model::{Head, HeadKind, Mark, MarkKind, Message, MessageFacts};
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
 
 const MOST_MARKERS: usize = 4;
 const KEY: &str = "cache_control";
+
+/// A saved message may have keys of any kind.
+const ON_MESSAGE: Case = Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept };
 
 rules! {
     effect: REJECTED;
@@ -20,6 +26,7 @@ rules! {
     /// They are counted over tools, system and messages, and a top-level `cache_control` takes a slot. The fix removes
     /// the earliest ones in the messages.
     TOO_MANY_CACHE_BREAKPOINTS: "too-many-cache-breakpoints", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["blocks with cache_control may be provided"],
     example: Example::messages(r#"
         {"role": "user", "content": [
@@ -34,6 +41,7 @@ rules! {
     ///
     /// The order is tools, system, messages and then the top level, whatever the order of the keys.
     CACHE_TTL_ORDER: "cache-ttl-order", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["cache_control block must not come after"],
     example: Example::fields(r#"
         "system": [{"type": "text", "text": "Answer briefly.", "cache_control": {"type": "ephemeral"«¦, "ttl": "1h"»}}],
@@ -41,6 +49,7 @@ rules! {
 
     /// The top-level `cache_control` has another `ttl` than the one on the last block.
     CACHE_TTL_CONFLICT: "cache-ttl-conflict", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["target block already has cache_control"],
     example: Example::fields(r#"
         "cache_control": {"type": "ephemeral"«¦, "ttl": "1h"»},
@@ -48,6 +57,7 @@ rules! {
 
     /// A `cache_control`'s `type` is not `ephemeral`, or its `ttl` not `5m` or `1h`.
     INVALID_CACHE_CONTROL: "invalid-cache-control", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["cache_control.ephemeral.ttl: input should be", "cache_control.type", "cache_control: input"],
     example: Example::fields(r#"
         "cache_control": {"type": "ephemeral", "ttl": "«60m¦1h»"}"#);
@@ -57,6 +67,7 @@ rules! {
     /// That is a thinking block, a message rather than its block, a deferred tool, or a system message that is cleared at
     /// the next user message.
     MISPLACED_CACHE_CONTROL: "misplaced-cache-control", Error,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["cache_control: extra inputs are not permitted", "cache_control cannot be set"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "text", "text": "Briefly."«}]¦», "cache_control": {"type": "ephemeral"}«¦}]»}"#);
@@ -65,6 +76,7 @@ rules! {
     ///
     /// The SDK's types allow it, but the API has often been seen to reject it.
     NESTED_CACHE_CONTROL: "nested-cache-control", Warning,
+    case: Case::messages(Unobserved, MayAccept),
     api_errors: ["cache_control may not be specified within"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -148,7 +160,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             });
         found.push(Finding {
             fixes: as_block.map(Into::into).into_iter().chain(finding.fixes).collect(),
-            when: When::Request,
+            case: &ON_MESSAGE,
             ..finding
         });
     }

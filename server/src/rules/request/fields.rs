@@ -8,11 +8,17 @@ use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::mistakes::{self, Mistakes, Remedy};
 use crate::knowledge::{near_miss, tools};
 use crate::model::{Block, ContentKind, Head, HeadKind, Message, MessageFacts};
+use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
+
+/// The entry of a tool is judged in a fragment too.
+const IN_TOOL: Case = Case::body(Scope::Tools, MayAccept);
 
 rules! {
     effect: REJECTED;
@@ -22,6 +28,7 @@ rules! {
     /// Token counting takes no `max_tokens`, so that is missed only where the file shows that a reply is asked for: in a
     /// batch, a Bedrock or Vertex body, or a recording.
     MISSING_FIELD: "missing-field", Error,
+    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
     api_errors: ["field required"],
     example: Example::messages(r#"
         {"role": "user"«¦, "content": "Answer briefly."»}"#);
@@ -32,6 +39,7 @@ rules! {
     /// OpenAI's fields, a whole response pasted into `messages`, or anything but `user_id` in `metadata`. A name that is
     /// a letter away from a known one is a warning.
     UNKNOWN_FIELD: "unknown-field", Error,
+    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
     api_errors: ["extra inputs are not permitted"],
     example: Example::fields(r#"
         "system": "Answer briefly.",
@@ -39,12 +47,14 @@ rules! {
 
     /// The request has `output_format`, which is now `output_config.format`.
     DEPRECATED_OUTPUT_FORMAT: "deprecated-output-format", Hint,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["use output_config.format instead"],
     example: Example::fields(r#"
         «"output_format": ¦"output_config": {"format": »{"type": "json_schema", "schema": {"type": "string"}}«¦}»"#);
 
     /// A request that continues a thread has `system` or `tools`, which the thread already holds.
     THREAD_CONTINUE_CONFLICT: "thread-continue-conflict", Error,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
         «"system": "Answer briefly.",¦»
         "thread": {"type": "continue", "previous_message_id": "msg_1"}"#);
@@ -64,15 +74,15 @@ impl Shape<'_> {
     }
 
     /// A misnamed field is the one finding about the field that it was meant to be.
-    fn inspect(&self, object: Node, when: When, found: &mut Vec<Finding>) {
+    fn inspect(&self, object: Node, case: &'static Case, found: &mut Vec<Finding>) {
         let (mut meant, mut present) = (Vec::new(), 0_u64);
         for (key, value) in object.members() {
             if let Some((index, field)) = self.fields().enumerate().find(|(_, field)| field.name == key) {
                 present |= u64::from(!value.is_null() || matches!(field.value, Value::Any) && field.required)
                     << index;
-                found.extend(wrong_type(field, value).map(|finding| finding.when(when)));
+                found.extend(wrong_type(field, value).map(|finding| finding.case(case)));
             } else if let Some((finding, name)) = self.misnamed(object, key, value) {
-                found.push(finding.when(when));
+                found.push(finding.case(case));
                 meant.extend(name);
             }
         }
@@ -94,7 +104,7 @@ impl Shape<'_> {
             found.push(
                 MISSING_FIELD
                     .at(object.opening(), format!("This {} has no {}.", self.noun, alternatives(&absent)))
-                    .when(when)
+                    .case(case)
                     .fixes(fix),
             );
         }
@@ -196,7 +206,7 @@ fn mistyped(value: Node, name: &str, wanted: &str) -> Finding {
     INVALID_FIELD_TYPE
         .at(value.opening(), format!("{name} must be {wanted}, not {}.", value.kind().noun()))
         .effect(REJECTED)
-        .when(When::Request)
+        .case(&MISSING_FIELD.usual)
 }
 
 pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
@@ -215,7 +225,7 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
         required: &required,
         noun: "request",
     }
-    .inspect(root, When::Always, found);
+    .inspect(root, &MISSING_FIELD.usual, found);
     for (key, value) in
         root.get("metadata").into_iter().flat_map(Node::members).filter(|(key, _)| *key != "user_id")
     {
@@ -260,13 +270,13 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             Fix::unsafe_edit("Keep only `role` and `content`", extras.map(|(_, value)| Op::remove(value)));
         let cause =
             format!("`{}` is a field of a response; a message takes only its `role` and `content`.", first.0);
-        found.push(UNKNOWN_FIELD.at(first.1.key_span(), cause).when(When::Request).fix(fix));
+        found.push(UNKNOWN_FIELD.at(first.1.key_span(), cause).fix(fix));
     }
     let required: &[_] =
         if message.role == Role::System && node.has("output_config") { &[] } else { &["content"] };
     Shape { tables: &[fields::MESSAGE], mistakes: mistakes::IN_MESSAGE, required, noun: "message" }.inspect(
         node,
-        When::Request,
+        &MISSING_FIELD.usual,
         found,
     );
     if let Some(content) = node
@@ -292,7 +302,7 @@ pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Fin
         required: &[],
         noun: "block",
     }
-    .inspect(block, When::Request, found);
+    .inspect(block, &MISSING_FIELD.usual, found);
 }
 
 /// An item of `content` that has no `type`.
@@ -307,7 +317,7 @@ pub fn not_a_block(item: Node) -> Finding {
         .get("text")
         .filter(|_| item.get("type").is_none())
         .map(|text| Op::Before(text.span(), vec![Piece::member("type", Piece::string("text"))]));
-    let finding = MISSING_FIELD.at(item.opening(), "This block has no `type`.").when(When::Request);
+    let finding = MISSING_FIELD.at(item.opening(), "This block has no `type`.");
     finding.fixes(fix.map(|op| Fix::unsafe_edit("Make it a text block", [op])))
 }
 
@@ -316,5 +326,5 @@ pub fn inspect_tool(tool: Node, found: &mut Vec<Finding>) {
     let is_custom = matches!(tool.tag(), None | Some("custom"));
     let (mistakes, required): (Mistakes, &[_]) =
         if is_custom { (mistakes::IN_TOOL, &["name"]) } else { (&[], &[]) };
-    Shape { tables: &tables, mistakes, required, noun: "tool" }.inspect(tool, When::Always, found);
+    Shape { tables: &tables, mistakes, required, noun: "tool" }.inspect(tool, &IN_TOOL, found);
 }

@@ -2,6 +2,8 @@
 
 use crate::conversation::Conversation;
 use crate::model::{Head, Thinking};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::mcp::field_types::unquote;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -17,6 +19,7 @@ rules! {
     ///
     /// A beta raises the cap in batches, so it is not applied there.
     INVALID_MAX_TOKENS: "invalid-max-tokens", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["maximum allowed number of output tokens", "max_tokens: must be greater than or equal to", "max_tokens: input should be"],
     example: Example::fields(r#"
         "max_tokens": «200000¦128000»"#);
@@ -25,6 +28,7 @@ rules! {
     ///
     /// Those are streaming, a thinking budget, `output_config.format` and a forced tool choice.
     ZERO_MAX_TOKENS_CONFLICT: "zero-max-tokens-conflict", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["when max_tokens is 0"],
     example: Example::fields(r#"
         "max_tokens": 0«,¦»
@@ -32,6 +36,7 @@ rules! {
 
     /// `messages` is empty.
     EMPTY_MESSAGES: "empty-messages", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["at least one message is required"],
     example: Example::fields(r#"
         "messages": [«¦{"role": "user", "content": "Is it raining in Oslo?"}»]"#);
@@ -41,6 +46,7 @@ rules! {
     /// That is 32 MB, or 30 on Vertex, 20 on Bedrock and 256 for a batch, not counting indentation; or 100,000 messages.
     /// Upload large files, and refer to them by id.
     REQUEST_TOO_LARGE: "request-too-large", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["request_too_large", "request exceeds the maximum"],
     example: Example::file("request.json", r#"
         {"anthropic_version": "bedrock-2023-05-31", "max_tokens": 2048, "messages": [{"role": "user", "content": "«…21 MB…¦Hello.»"}]}"#);

@@ -19,13 +19,11 @@ pub static MODULES: &[&[&Rule]] =
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     caching::inspect_head(root, head, found);
-    if head.is_request() {
-        fields::inspect_request(root, head, found);
-        limits::inspect(root, head, found);
-        thinking::inspect(root, head, found);
-        sampling::inspect(root, head, found);
-        batches::inspect(root, head, found);
-    }
+    fields::inspect_request(root, head, found);
+    limits::inspect(root, head, found);
+    thinking::inspect(root, head, found);
+    sampling::inspect(root, head, found);
+    batches::inspect(root, head, found);
 }
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {

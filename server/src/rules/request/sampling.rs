@@ -3,6 +3,8 @@
 use crate::knowledge::models;
 use crate::model::options::ApiVersion;
 use crate::model::{Head, Thinking};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -16,6 +18,7 @@ rules! {
     /// Models from 4.7 on take only the defaults. API version 2026-10-21 takes no value on any model; that is reported
     /// only when the version is known.
     SAMPLING_PARAMETER_REMOVED: "sampling-parameter-removed", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["is deprecated for this model"],
     example: Example::fields(r#"
         «"temperature": 0.2¦"output_config": {"effort": "low"}»"#);
@@ -24,6 +27,7 @@ rules! {
     ///
     /// A `top_p` of -1 means "not set" to models before Opus 4.1. On later ones, the fix removes it.
     SAMPLING_OUT_OF_RANGE: "sampling-out-of-range", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["range: 0..1"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -31,6 +35,7 @@ rules! {
 
     /// Thinking is on with a `temperature` other than 1, a `top_k`, or a `top_p` below 0.95.
     SAMPLING_WITH_THINKING: "sampling-with-thinking", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["may only be set to 1 when thinking is enabled", "must be unset when thinking is enabled", "or unset when thinking is enabled"],
     example: Example::fields(r#"
         "model": "claude-opus-4-6",
@@ -39,6 +44,7 @@ rules! {
 
     /// The request sets both `temperature` and `top_p`, on a model that takes only one.
     TEMPERATURE_WITH_TOP_P: "temperature-with-top-p", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["temperature and top_p cannot both be specified"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",

@@ -6,6 +6,8 @@ use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
 use crate::knowledge::models::{EFFORTS, Model};
 use crate::knowledge::near_miss;
 use crate::model::Head;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -20,12 +22,14 @@ rules! {
     ///
     /// `enabled` with a budget ends with 4.6, `adaptive` starts there, and the newest models cannot be `disabled`.
     THINKING_TYPE_UNSUPPORTED: "thinking-type-unsupported", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["thinking.type.enabled is not supported", "thinking.type.disabled is not supported", "thinking.type.between_tools is not supported", "adaptive thinking is not supported"],
     example: Example::fields(r#"
         "thinking": {"type": «"enabled", "budget_tokens": 1024¦"adaptive"»}"#);
 
     /// Thinking is off at effort `xhigh` or `max`, on a model that allows that only up to `high`.
     THINKING_OFF_HIGH_EFFORT: "thinking-off-high-effort", Error,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
         "model": "claude-opus-5",
         "thinking": {"type": "disabled"},
@@ -33,6 +37,7 @@ rules! {
 
     /// `budget_tokens` is absent or below 1024.
     THINKING_BUDGET_TOO_SMALL: "thinking-budget-too-small", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["budget_tokens: input should be greater than or equal to", "budget_tokens: field required"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -42,6 +47,7 @@ rules! {
     ///
     /// With tools it is a warning, since a beta lifts the limit, except on Haiku 4.5 and Opus 4.6.
     THINKING_BUDGET_EXCEEDS_MAX: "thinking-budget-exceeds-max", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["max_tokens must be greater than thinking.budget_tokens"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -50,12 +56,14 @@ rules! {
 
     /// `thinking` has a field or a value that its type does not take.
     INVALID_THINKING_CONFIG: "invalid-thinking-config", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["budget_tokens: extra inputs are not permitted", "display: extra inputs are not permitted", "display: input should be"],
     example: Example::fields(r#"
         "thinking": {"type": "adaptive"«, "budget_tokens": 1024¦»}"#);
 
     /// The model does not take this `output_config.effort`.
     EFFORT_UNSUPPORTED: "effort-unsupported", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["does not support effort level", "does not support the effort parameter"],
     example: Example::fields(r#"
         "model": "claude-opus-4-6",

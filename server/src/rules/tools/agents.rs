@@ -7,6 +7,8 @@ use rustc_hash::FxHashSet;
 use super::domains::split_address;
 use crate::knowledge::tools;
 use crate::model::Head;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -19,6 +21,7 @@ rules! {
     ///
     /// `max_uses`, `citations` and `cache_control` are the usual ones. The fix removes the field.
     FIELD_NOT_IN_MANAGED_AGENTS: "field-not-in-managed-agents", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     example: Example::file("agent.json", r#"
         {
           "name": "forecaster",
@@ -28,6 +31,7 @@ rules! {
 
     /// A Managed Agent lists a domain twice, ignoring case.
     DUPLICATE_DOMAIN: "duplicate-domain", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     example: Example::file("agent.json", r#"
         {"type": "agent_toolset_20260401", "configs": [{"name": "web_search", "allowed_domains": ["example.org"«, "Example.org"¦»]}]}"#);
 
@@ -36,6 +40,7 @@ rules! {
     /// That is a port, credentials, an IP address, a single label, a bare suffix such as `co.uk`, a local name, or a
     /// search path with a space or one of `|?#$,^!`.
     INVALID_DOMAIN: "invalid-domain", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["provide a plain hostname"],
     example: Example::file("agent.json", r#"
         {"type": "agent_toolset_20260401", "configs": [{"name": "web_search", "allowed_domains": ["example.org«:8443¦»"]}]}"#);

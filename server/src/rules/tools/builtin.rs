@@ -6,6 +6,8 @@ use crate::base::display::quote;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::{self, BUILTINS};
 use crate::model::Head;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::request::{conversions, fields};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -19,18 +21,21 @@ rules! {
     ///
     /// A version or a tool that is merely new passes in silence.
     UNKNOWN_TOOL_TYPE: "unknown-tool-type", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["does not match any of the expected tags"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search«¦_20250305»", "name": "web_search"}]"#);
 
     /// A built-in tool does not have the one name that its type takes.
     WRONG_BUILTIN_TOOL_NAME: "wrong-builtin-tool-name", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["name: input should be"],
     example: Example::fields(r#"
         "tools": [{"type": "text_editor_20250728", "name": "«str_replace_editor¦str_replace_based_edit_tool»"}]"#);
 
     /// Every tool has `defer_loading`, so the model has none with which to find the others.
     ALL_TOOLS_DEFERRED: "all-tools-deferred", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["all tools cannot be deferred"],
     example: Example::fields(r#"
         "tools": [
@@ -39,7 +44,7 @@ rules! {
         ]"#);
 }
 
-pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+pub fn inspect(root: Node, found: &mut Vec<Finding>) {
     names::inspect_duplicates(root, found);
     for tool in Head::tool_entries(root) {
         match tool.tag().filter(|&tag| tag != "custom") {
@@ -50,7 +55,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
             }
         }
     }
-    found.extend(all_deferred(root).filter(|_| head.is_request()));
+    found.extend(all_deferred(root));
 }
 
 fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {

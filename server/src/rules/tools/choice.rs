@@ -5,7 +5,9 @@ use crate::base::display::{alternatives, quote};
 use crate::knowledge::fields::{PARALLEL_FLAG, TOOL_CHOICES};
 use crate::knowledge::near_miss;
 use crate::model::{Head, Thinking};
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
@@ -17,6 +19,7 @@ rules! {
     ///
     /// The fix converts OpenAI's strings and function object.
     INVALID_TOOL_CHOICE: "invalid-tool-choice", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["tool_choice: input", "tool_choice.tool.name: field required"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
@@ -24,6 +27,7 @@ rules! {
 
     /// `tool_choice` names a tool that is not in `tools`.
     UNKNOWN_TOOL_CHOICE: "unknown-tool-choice", Error,
+    case: Case::body(Scope::RequestWithAllTools, MayAccept),
     api_errors: ["not found in provided tools"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object"}}],
@@ -31,6 +35,7 @@ rules! {
 
     /// `tool_choice` forces a call, but there are no tools.
     TOOL_CHOICE_WITHOUT_TOOLS: "tool-choice-without-tools", Error,
+    case: Case::body(Scope::RequestWithAllTools, MayAccept),
     api_errors: ["may only be specified while providing tools"],
     example: Example::fields(r#"
         «¦"tools": [{"name": "weather", "input_schema": {"type": "object"}}],»
@@ -40,6 +45,7 @@ rules! {
     ///
     /// Use `auto`, with `strict` or an instruction.
     FORCED_TOOL_CHOICE_UNSUPPORTED: "forced-tool-choice-unsupported", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["tool and any are not supported for this model"],
     example: Example::fields(r#"
         "model": "claude-opus-5-6",
@@ -48,6 +54,7 @@ rules! {
 
     /// `tool_choice` forces a call while thinking is `enabled`. Adaptive thinking allows it.
     THINKING_WITH_FORCED_TOOL: "thinking-with-forced-tool", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["thinking may not be enabled when tool_choice forces"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -60,6 +67,7 @@ rules! {
     /// `tool_choice` cannot name a tool whose `allowed_callers` lacks `direct`, and such a tool's schema cannot be
     /// recursive. `strict` and `disable_parallel_tool_use` are not supported with it, which is a warning.
     PROGRAMMATIC_CONFLICT: "programmatic-conflict", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["circular $ref detected"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object"}, "allowed_callers": ["code_execution_20260120"«¦, "direct"»]}],
@@ -139,7 +147,7 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
     if !has_tools {
         let finding =
             TOOL_CHOICE_WITHOUT_TOOLS.at(tag.span(), "This forces a call, but the request has no tools.");
-        return Some(finding.when(When::AllToolsShown).fix(Fix::removing("Remove `tool_choice`", choice)));
+        return Some(finding.fix(Fix::removing("Remove `tool_choice`", choice)));
     }
     let name = choice.get("name").filter(|_| tag.as_str() == Some("tool"))?;
     let Some(tool) = root.list("tools").find(|tool| tool.string("name") == name.as_str()) else {
@@ -147,8 +155,7 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
         let nearest = near_miss(given, root.list("tools").filter_map(|tool| tool.string("name")));
         let fix = nearest.map(|nearest| respell_name(given, nearest, Op::set_string(name.span(), nearest)));
         let finding = UNKNOWN_TOOL_CHOICE.at(name.span(), format!("No tool is named {}.", quote(given)));
-        return (!head.has_unnamed_tools() && !head.tools.is_empty())
-            .then(|| finding.when(When::AllToolsShown).fixes(fix));
+        return (!head.has_unnamed_tools() && !head.tools.is_empty()).then(|| finding.fixes(fix));
     };
     let callers = tool.get("allowed_callers").filter(|callers| {
         callers.is_array() && callers.items().all(|caller| caller.as_str() != Some("direct"))

@@ -6,6 +6,8 @@ use crate::base::{Severity, secrets};
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
 use crate::model::options::{Options, Organization};
 use crate::model::{Head, HeadKind};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -20,6 +22,7 @@ rules! {
     ///
     /// Which to keep is your choice, so the editor offers both and `--fix` applies neither.
     CONFLICTING_DOMAIN_LISTS: "conflicting-domain-lists", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     api_errors: ["only one of allowed_domains or blocked_domains", "both allowed_domains and blocked_domains"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search",
@@ -29,6 +32,7 @@ rules! {
     ///
     /// The fix removes the list. For an allow list that opens every domain, so it is unsafe.
     EMPTY_DOMAIN_LIST: "empty-domain-list", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     api_errors: ["empty list of domains is ambiguous"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search"«, "blocked_domains": []¦»}]"#);
@@ -37,11 +41,13 @@ rules! {
     ///
     /// An entry covers its subdomains, so a parent domain can often stand for several.
     TOO_MANY_DOMAINS: "too-many-domains", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::file("agent.json", r#"
         {"type": "agent_toolset_20260401", "configs": [{"name": "web_search", "allowed_domains": [«…65 hosts…¦"example.org"»]}]}"#);
 
     /// A domain starts with a scheme such as `https://`.
     DOMAIN_WITH_SCHEME: "domain-with-scheme", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["«https://¦»example.org"]}]"#);
 
@@ -50,6 +56,7 @@ rules! {
     /// Subdomains are always included, so `*.example.org` is written `example.org`. That also admits the bare
     /// domain, which makes the fix unsafe. A `*` in the path of a search entry is fine.
     WILDCARD_DOMAIN: "wildcard-domain", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["«*.¦»example.org"]}]"#);
 
@@ -58,6 +65,7 @@ rules! {
     /// The Messages API accepts it; Managed Agents reject it. The editor offers both Punycode and the ASCII
     /// look-alike, and `--fix` applies neither.
     NON_ASCII_DOMAIN: "non-ascii-domain", Warning,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["ex«\u0430¦a»mple.org"]}]"#);
 
@@ -66,6 +74,7 @@ rules! {
     /// Fetch compares hosts only: such an entry allows nothing and blocks nothing. The Messages API accepts it;
     /// Managed Agents reject it. The fix widens the entry to its whole host.
     FETCH_DOMAIN_WITH_PATH: "fetch-domain-with-path", Warning,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::fields(r#"
         "tools": [{"type": "web_fetch_20250910", "name": "web_fetch", "blocked_domains": ["example.org«/private¦»"]}]"#);
 
@@ -74,6 +83,7 @@ rules! {
     /// A request may only narrow the organisation's list. Give that list under `[organization]` in
     /// `turnlint.toml`. A domain covers its subdomains.
     DOMAIN_OUTSIDE_ORGANIZATION: "domain-outside-organization", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["«example.com¦docs.example.org»"]}]"#)
         .with_settings("[organization]\nallowed-domains = [\"example.org\"]\n");

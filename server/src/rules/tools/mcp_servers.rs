@@ -9,7 +9,9 @@ use crate::knowledge::clients::CLIENTS;
 use crate::knowledge::near_miss;
 use crate::knowledge::tools::MCP_TOOLSET;
 use crate::model::Head;
-use crate::rules::{Example, Finding, REJECTED, When, rules};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
+use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
@@ -19,6 +21,7 @@ rules! {
 
     /// An `mcp_toolset` names no entry of `mcp_servers`.
     UNKNOWN_MCP_SERVER: "unknown-mcp-server", Error,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
         "mcp_servers": [{"type": "url", "name": "docs", "url": "https://example.org/mcp"}],
         "tools": [{"type": "mcp_toolset", "mcp_server_name": "«doc¦docs»"}]"#);
@@ -27,6 +30,7 @@ rules! {
     ///
     /// With no toolset at all it is a warning, since the deprecated beta `mcp-client-2025-04-04` works that way.
     UNREFERENCED_MCP_SERVER: "unreferenced-mcp-server", Error,
+    case: Case::body(Scope::RequestWithAllTools, MayAccept),
     api_errors: ["not referenced by any mcp_toolset"],
     example: Example::fields(r#"
         "mcp_servers": [
@@ -39,6 +43,7 @@ rules! {
     ///
     /// The API cannot start a local server.
     INVALID_MCP_SERVER: "invalid-mcp-server", Error,
+    case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
         "mcp_servers": [{"type": "«http¦url»", "name": "docs", "url": "https://example.org/mcp"}],
         "tools": [{"type": "mcp_toolset", "mcp_server_name": "docs"}]"#);
@@ -87,8 +92,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
             .map(|tools| Op::Append(tools.span(), vec![toolset.clone()]));
         let add = [add.unwrap_or_else(|| Op::put(root, "tools", Piece::Array(vec![toolset])))];
         let finding = UNREFERENCED_MCP_SERVER
-            .at(node.span(), format!("No `mcp_toolset` uses the server {}.", quote(name)))
-            .when(When::AllToolsShown);
+            .at(node.span(), format!("No `mcp_toolset` uses the server {}.", quote(name)));
         found.push(match head.tools.iter().any(|tool| tool.family == MCP_TOOLSET) {
             true => finding.fix(Fix::unsafe_edit("Add its toolset", add)),
             false => finding

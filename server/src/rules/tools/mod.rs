@@ -37,13 +37,8 @@ pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Findi
     }
     parallel_flag::inspect(root, head, found);
     web_tools::inspect(root, head, options, found);
-    // A saved history may keep its tools in any form.
-    if head.kind != HeadKind::History {
-        builtin::inspect(root, head, found);
-        schemas::inspect(root, head, found);
-        choice::inspect(root, head, found);
-    }
-    if head.is_request() {
-        mcp_servers::inspect(root, head, found);
-    }
+    builtin::inspect(root, found);
+    schemas::inspect(root, head, found);
+    choice::inspect(root, head, found);
+    mcp_servers::inspect(root, head, found);
 }

@@ -7,6 +7,8 @@ use crate::base::text::Span;
 use crate::conversation::Conversation;
 use crate::knowledge::{fields, tools};
 use crate::model::{HashedStr, Head, HeadKind, MarkKind, MessageFacts};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
@@ -19,6 +21,7 @@ rules! {
     ///
     /// The fix respells it in the calls and in `tool_choice` too. Your code must then know it by the new name.
     INVALID_TOOL_NAME: "invalid-tool-name", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["name: string should match pattern", "name: string should have at most"],
     example: Example::fields(r#"
         "tools": [{"name": "weather«.¦_»now", "input_schema": {"type": "object"}}]"#);
@@ -27,6 +30,7 @@ rules! {
     ///
     /// Built-in tools count, and so do the `computer` and `browser` toolsets.
     DUPLICATE_TOOL_NAME: "duplicate-tool-name", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["tool names must be unique"],
     example: Example::fields(r#"
         "tools": [
@@ -38,6 +42,7 @@ rules! {
     ///
     /// A deferred tool must stay in `tools` for as long as a `tool_reference` names it.
     UNKNOWN_TOOL_REFERENCE: "unknown-tool-reference", Error,
+    case: Case::body(Scope::Request, MayAccept),
     api_errors: ["not found in available tools"],
     example: Example::fields(r#"
         "tools": [

@@ -1,5 +1,7 @@
 use crate::knowledge::fields::PARALLEL_FLAG;
 use crate::model::Head;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -12,6 +14,7 @@ rules! {
     ///
     /// It belongs in a `tool_choice` of type `auto`, `any` or `tool`. The fix moves it there.
     MISPLACED_DISABLE_PARALLEL_TOOL_USE: "misplaced-disable-parallel-tool-use", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     api_errors: ["disable_parallel_tool_use: extra inputs are not permitted"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object"}}],

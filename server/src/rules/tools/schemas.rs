@@ -7,6 +7,8 @@ use crate::base::display::quote;
 use crate::knowledge::mistakes::{self, IN_TOOL};
 use crate::knowledge::near_miss;
 use crate::model::{Head, Tool};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -19,6 +21,7 @@ rules! {
 
     /// A custom tool's `input_schema` is absent, or its root is not of type `object`.
     INVALID_INPUT_SCHEMA: "invalid-input-schema", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["input_schema.type: field required", "input_schema.type: input should be", "input_schema: field required", "input_schema: input"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {«¦"type": "object", »"properties": {}}}]"#);
@@ -27,6 +30,7 @@ rules! {
     ///
     /// Flatten the alternatives into one object, or nest them under a property.
     TOP_LEVEL_SCHEMA_COMBINATOR: "top-level-schema-combinator", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["does not support oneof, allof, or anyof", "input_schema.type: field required"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object",
@@ -34,6 +38,7 @@ rules! {
 
     /// A key of an `input_schema`'s root `properties` is not 1 to 64 letters, digits, `_`, `.` and `-`.
     INVALID_PROPERTY_KEY: "invalid-property-key", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["property keys should match pattern"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "input_schema": {"type": "object", "properties": {"«cities[]¦cities»": {"type": "array"}}}}]"#);

@@ -4,6 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::knowledge::models::{self, StrictLimits};
 use crate::model::Head;
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -31,6 +33,7 @@ rules! {
     /// `type` or `properties`, bounds on numbers and lengths, `minItems` above 1, objects in an `enum`, and lookaround,
     /// backreferences or `\b` in a `pattern` are refused. Some SDK helpers rewrite a schema before they send it.
     UNSUPPORTED_STRICT_SCHEMA: "unsupported-strict-schema", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["circular reference detected", "unsupported regex feature", "type, property", "type, properties", "additionalproperties must be explicitly set", "additionalproperties: true is not supported"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "strict": true, "input_schema": {"type": "object", "additionalProperties": false,
@@ -40,6 +43,7 @@ rules! {
     ///
     /// Opus and Sonnet 5.6 take 256 strict tools. Make fewer tools strict.
     STRICT_LIMIT_EXCEEDED: "strict-limit-exceeded", Error,
+    case: Case::body(Scope::Tools, MayAccept),
     api_errors: ["too many strict tools", "too many optional parameters", "too many parameters with union types"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "strict": true, "input_schema": {"type": "object", "additionalProperties": false,

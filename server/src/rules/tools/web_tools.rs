@@ -5,6 +5,8 @@ use crate::base::display::quote;
 use crate::knowledge::tools;
 use crate::model::options::Options;
 use crate::model::{Head, Tool};
+use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -19,6 +21,7 @@ rules! {
     /// `["direct"]`. A model without programmatic tool calling rejects that. With `zero-data-retention` set
     /// in `turnlint.toml` it is a warning on any model, since such a request is not eligible.
     DIRECT_CALLER_REQUIRED: "direct-caller-required", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     api_errors: ["does not support programmatic tool calling"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -29,6 +32,7 @@ rules! {
     /// The web tool brings its own code execution, and the two names collide. Use `code_execution_20260120` or
     /// later, or leave the entry out.
     OUTDATED_CODE_EXECUTION: "outdated-code-execution", Error,
+    case: Case::body(Scope::Messages, MayAccept),
     api_errors: ["auto-injecting tools would conflict"],
     example: Example::fields(r#"
         "tools": [

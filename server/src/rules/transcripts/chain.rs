@@ -6,6 +6,7 @@ use crate::conversation::Conversation;
 use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
 use crate::knowledge::blocks::Role;
 use crate::model::{LineFacts, MessageFacts};
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -21,6 +22,7 @@ rules! {
     ///
     /// The fix points the line at the one before it. That is a guess if a rewind happened just there.
     BROKEN_PARENT_LINK: "broken-parent-link", Error,
+    case: Case::FILE,
     example: Example::file("session.jsonl", r#"
         {"type": "user", "uuid": "a", "parentUuid": null, "sessionId": "s", "message": {"role": "user", "content": "Hi."}}
         {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Hello."}}
@@ -33,6 +35,7 @@ rules! {
     ///
     /// Switching branches unloads the other, so the fix is offered only in the editor.
     UNLOADED_MESSAGES: "unloaded-messages", Warning,
+    case: Case::FILE,
     example: Example::file("session.jsonl", r#"
         {"type": "user", "uuid": "a", "parentUuid": null, "sessionId": "s", "message": {"role": "user", "content": "Hi."}}
         {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Old."}}
@@ -44,6 +47,7 @@ rules! {
     /// If one of the preserved lines is missing, Claude Code loads none of them. The fix takes the missing line
     /// off the list, which brings the others back.
     MISSING_PRESERVED_LINE: "missing-preserved-line", Error,
+    case: Case::FILE,
     example: Example::file("session.jsonl", r#"
         {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "assistant", "content": "Kept."}}
         {"type": "system", "subtype": "compact_boundary", "uuid": "c", "parentUuid": null, "compactMetadata": {"preservedMessages": {"anchorUuid": "d", "uuids": [«"a", ¦»"b"]}}}

@@ -3,6 +3,7 @@
 use crate::conversation::transcript::Transcript;
 use crate::knowledge::models;
 use crate::knowledge::resume::Version;
+use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 
 pub const FIXED_IN: Version = Version(2, 1, 156);
@@ -16,6 +17,7 @@ rules! {
     /// Those clients can cause this error themselves, and a rewind may not clear it. Update first. This is
     /// reported only beside a pairing fault or a recorded 400.
     OUTDATED_CLAUDE_CODE: "outdated-claude-code", Warning,
+    case: Case::FILE,
     example: Example::file("session.jsonl", r#"
         {"type": "assistant", "uuid": "a", "parentUuid": null, "sessionId": "s", "version": "«2.1.150¦2.1.156»", "message": {"role": "assistant", "model": "claude-opus-4-8", "content": "Hello."}}
         {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "isApiErrorMessage": true, "apiError": "tool_history_mismatch", "message": {"role": "assistant", "content": "API Error: 400"}}"#);

@@ -1,0 +1,110 @@
+//! Where a fault counts, and what it comes to away from the API. Every rule states this; there is no default.
+
+use crate::knowledge::resume::Version;
+
+/// A finding has the usual case of its rule, unless its form of the fault fares differently.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub scope: Scope,
+    pub on_resume: OnResume,
+    pub other_vendors: OtherVendors,
+}
+
+/// From the widest to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Wherever it is found, even in an application's own message store.
+    File,
+    /// The same, for what Claude Code calls "tool use concurrency issues".
+    Pairing,
+    /// Whatever may be sent as it stands: a request, a fragment of one, a history or a transcript.
+    Messages,
+    /// A body or a fragment, but no saved history, which may keep its tools in any form.
+    Tools,
+    /// A whole request.
+    Request,
+    /// A request whose head shows every tool.
+    RequestWithAllTools,
+    /// Like `Messages`, where API version 2026-10-21 is known to be in use.
+    NewApi,
+}
+
+/// What becomes of the fault in a Claude Code transcript.
+#[derive(Clone, Copy, Debug)]
+pub enum OnResume {
+    Observed {
+        before_2_1: Effect,
+        until_2_1_150: Effect,
+        current: Effect,
+    },
+    /// No client has been watched with it, so it is not reported.
+    Unobserved,
+    /// It cannot be in a transcript, or does no harm there.
+    Harmless,
+    /// It is about the file and not about what is sent, so it stands as it is.
+    Unchanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The fault reaches the API.
+    Sent,
+    /// The request is valid, but lacks what is named here.
+    Drops(&'static str),
+    Healed,
+}
+
+/// What another vendor's model, behind a compatible endpoint, makes of the fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OtherVendors {
+    Alike,
+    /// An error is then a warning.
+    MayAccept,
+    /// They write this as a matter of course, so it is a hint.
+    WriteThis,
+}
+
+impl Case {
+    /// A fault of a config, a task, a stream or a transcript's links, or in the text of any file.
+    pub const FILE: Case =
+        Case { scope: Scope::File, on_resume: OnResume::Unchanged, other_vendors: OtherVendors::Alike };
+
+    pub const fn pairing(on_resume: OnResume) -> Case {
+        Case { scope: Scope::Pairing, on_resume, other_vendors: OtherVendors::Alike }
+    }
+
+    pub const fn messages(on_resume: OnResume, other_vendors: OtherVendors) -> Case {
+        Case { scope: Scope::Messages, on_resume, other_vendors }
+    }
+
+    /// A fault of a body's own fields, which a transcript does not hold.
+    pub const fn body(scope: Scope, other_vendors: OtherVendors) -> Case {
+        Case { scope, on_resume: OnResume::Harmless, other_vendors }
+    }
+}
+
+impl OnResume {
+    pub const fn always(effect: Effect) -> OnResume {
+        OnResume::changed_in_2_1(effect, effect)
+    }
+
+    pub const fn changed_in_2_1(before: Effect, since: Effect) -> OnResume {
+        OnResume::Observed { before_2_1: before, until_2_1_150: since, current: since }
+    }
+
+    pub const fn changed_after_2_1_150(before: Effect, since: Effect) -> OnResume {
+        OnResume::Observed { before_2_1: before, until_2_1_150: before, current: since }
+    }
+
+    /// `None` unless it was observed.
+    pub fn effect(self, client: Version) -> Option<Effect> {
+        let OnResume::Observed { before_2_1, until_2_1_150, current } = self else { return None };
+        Some(if client < Version::MENDS {
+            before_2_1
+        } else if client <= Version(2, 1, 150) {
+            until_2_1_150
+        } else {
+            current
+        })
+    }
+}
