@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::json;
-use turnlint::lsp::buffer::difference;
 use turnlint::analysis::{Rule, catalogue};
+use turnlint::lsp::buffer::difference;
 
 const LONGEST_SEED: usize = 4 << 10;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use turnlint::analysis::{Finding, Options, Analysis};
+use turnlint::analysis::{Analysis, Finding, Options};
 use turnlint::settings::Settings;
 
 /// An input is a file name on its first line, and then the file.

@@ -2,7 +2,7 @@
 #![no_main]
 
 use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
-use turnlint::analysis::{Finding, Span, Analysis};
+use turnlint::analysis::{Analysis, Finding, Span};
 use turnlint::lsp::buffer::{Buffer, Encoding};
 
 /// The input spells an edit as `«old¦new»`, so that mutations keep edits and text in step.
