@@ -7,6 +7,7 @@ mod examples;
 mod explain;
 mod fixes;
 mod hostile;
+mod layers;
 mod losslessness;
 mod mcp;
 mod navigation;

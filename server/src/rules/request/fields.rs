@@ -17,6 +17,7 @@ use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
+const IN_REQUEST: Case = Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept };
 /// The entry of a tool is judged in a fragment too.
 const IN_TOOL: Case = Case::body(Scope::Tools, MayAccept);
 
@@ -28,7 +29,7 @@ rules! {
     /// Token counting takes no `max_tokens`, so that is missed only where the file shows that a reply is asked for: in a
     /// batch, a Bedrock or Vertex body, or a recording.
     MISSING_FIELD: "missing-field", Error,
-    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
+    case: IN_REQUEST,
     api_errors: ["field required"],
     example: Example::messages(r#"
         {"role": "user"«¦, "content": "Answer briefly."»}"#);
@@ -39,7 +40,7 @@ rules! {
     /// OpenAI's fields, a whole response pasted into `messages`, or anything but `user_id` in `metadata`. A name that is
     /// a letter away from a known one is a warning.
     UNKNOWN_FIELD: "unknown-field", Error,
-    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
+    case: IN_REQUEST,
     api_errors: ["extra inputs are not permitted"],
     example: Example::fields(r#"
         "system": "Answer briefly.",
@@ -206,7 +207,7 @@ fn mistyped(value: Node, name: &str, wanted: &str) -> Finding {
     INVALID_FIELD_TYPE
         .at(value.opening(), format!("{name} must be {wanted}, not {}.", value.kind().noun()))
         .effect(REJECTED)
-        .case(&MISSING_FIELD.usual)
+        .case(&IN_REQUEST)
 }
 
 pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
@@ -225,7 +226,7 @@ pub fn inspect_request(root: Node, head: &Head, found: &mut Vec<Finding>) {
         required: &required,
         noun: "request",
     }
-    .inspect(root, &MISSING_FIELD.usual, found);
+    .inspect(root, &IN_REQUEST, found);
     for (key, value) in
         root.get("metadata").into_iter().flat_map(Node::members).filter(|(key, _)| *key != "user_id")
     {
@@ -276,7 +277,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         if message.role == Role::System && node.has("output_config") { &[] } else { &["content"] };
     Shape { tables: &[fields::MESSAGE], mistakes: mistakes::IN_MESSAGE, required, noun: "message" }.inspect(
         node,
-        &MISSING_FIELD.usual,
+        &IN_REQUEST,
         found,
     );
     if let Some(content) = node
@@ -302,7 +303,7 @@ pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Fin
         required: &[],
         noun: "block",
     }
-    .inspect(block, &MISSING_FIELD.usual, found);
+    .inspect(block, &IN_REQUEST, found);
 }
 
 /// An item of `content` that has no `type`.
