@@ -1,14 +1,16 @@
 //! `turnlint.toml`: finding it, reading it, and what it means for one file.
 
+mod cache;
+mod patterns;
+
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use dashmap::DashMap;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use rustc_hash::FxBuildHasher;
+pub use cache::{Cache, nearest};
+use globset::GlobSet;
+pub use patterns::{absolute, pattern_for};
+use patterns::{globs, relative};
 use serde::Deserialize;
 
 use crate::base::display::{alternatives, quote};
@@ -142,85 +144,4 @@ fn without_source(mut error: toml::de::Error, text: &str) -> anyhow::Error {
     }
     let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
     anyhow!("{place}{}", secrets::mask_tokens(cause.trim_end()).replace('\n', " "))
-}
-
-/// An absolute path as the patterns in a settings file see it: from that file's folder, or else from the root.
-fn relative<'p>(path: &'p Path, settings_path: &Path) -> &'p Path {
-    let mut folders = settings_path.parent().into_iter().chain(path.ancestors().last());
-    folders.find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
-}
-
-/// The pattern that matches one file and no other.
-pub fn pattern_for(path: &Path, settings_path: &Path) -> String {
-    let pattern = globset::escape(
-        &relative(path, settings_path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-    );
-    if pattern.contains('/') { pattern } else { format!("./{pattern}") }
-}
-
-/// As in `.gitignore`, a pattern with no inner `/` matches at any depth, and a folder covers what it holds.
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        let pattern = pattern.trim_end_matches('/');
-        let anchored = match pattern.strip_prefix("./").or(pattern.strip_prefix('/')) {
-            Some(rest) => rest.to_owned(),
-            None if pattern.contains('/') => pattern.to_owned(),
-            None => format!("**/{pattern}"),
-        };
-        for glob in [format!("{anchored}/**"), anchored] {
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
-        }
-    }
-    Ok(set.build()?)
-}
-
-/// The path from the root, with `.` and `..` resolved as text so that links keep the name they were given.
-pub fn absolute(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        match component {
-            Component::ParentDir => drop(resolved.pop()),
-            other => resolved.push(other),
-        }
-    }
-    resolved
-}
-
-/// The `turnlint.toml` in a folder or the nearest one above it.
-pub fn nearest(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
-}
-
-/// The settings of many folders, each file read once.
-pub struct Cache {
-    /// Given outright, these stand for every folder.
-    fixed: Option<Arc<Settings>>,
-    by_folder: DashMap<OsString, Result<Arc<Settings>, String>, FxBuildHasher>,
-}
-
-impl Cache {
-    pub fn new(config: Option<&Path>) -> Result<Cache> {
-        Ok(Cache {
-            fixed: config.map(Settings::load).transpose()?.map(Arc::new),
-            by_folder: DashMap::default(),
-        })
-    }
-
-    pub fn for_folder(&self, folder: &Path) -> Result<Arc<Settings>, String> {
-        if let Some(settings) = &self.fixed {
-            return Ok(Arc::clone(settings));
-        }
-        if let Some(known) = self.by_folder.get(folder.as_os_str()) {
-            return known.clone();
-        }
-        let path = folder.join(FILE_NAME);
-        let settings = match folder.parent() {
-            _ if path.is_file() => Settings::load(&path).map(Arc::new).map_err(|error| format!("{error:#}")),
-            Some(parent) => self.for_folder(parent),
-            None => Ok(Arc::default()),
-        };
-        self.by_folder.insert(folder.into(), settings.clone());
-        settings
-    }
 }
