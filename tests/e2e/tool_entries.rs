@@ -84,3 +84,17 @@ fn the_parallel_flag_moves_into_the_choice() {
         assert_eq!(mended["tool_choice"], json!({"type": kind, "disable_parallel_tool_use": true}));
     }
 }
+
+#[test]
+fn an_agent_may_not_filter_by_a_bare_public_suffix() {
+    let agent = |domain: &str| {
+        let configs = json!([{"name": "web_fetch", "allowed_domains": [domain]}]);
+        json!({"name": "a", "model": "claude-opus-4-8", "tools": [{"type": "agent_toolset_20260401", "configs": configs}]})
+    };
+    for suffix in ["co.uk", "gov.uk", "GOV.UK", "ne.jp."] {
+        check(&agent(suffix), &["invalid-domain"]);
+    }
+    for site in ["service.gov.uk", "github.io", "co.com"] {
+        check(&agent(site), &[]);
+    }
+}

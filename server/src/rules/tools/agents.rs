@@ -48,11 +48,6 @@ rules! {
 
 const LOCAL_ENDINGS: [&str; 5] = ["localhost", "local", "internal", "localdomain", "invalid"];
 
-/// Under a country's domain, these are suffixes rather than sites.
-const SECOND_LEVELS: [&str; 4] = ["co", "com", "org", "ac"];
-const COUNTRIES_WITH_LEVELS: [&str; 12] =
-    ["uk", "au", "nz", "jp", "kr", "za", "br", "cn", "in", "mx", "tr", "tw"];
-
 fn inspect_list(list: Node, is_search: bool, found: &mut Vec<Finding>) {
     let mut seen = FxHashSet::default();
     for (node, entry) in list.items().filter_map(|node| Some((node, node.as_str()?))) {
@@ -80,9 +75,7 @@ fn problem(host: &str, path: &str) -> Option<&'static str> {
         _ if host.len() > 255 => "be longer than 255 characters",
         [.., last] if LOCAL_ENDINGS.contains(&last) => "be a local name",
         [_] => "be a single label",
-        [level, country] if SECOND_LEVELS.contains(&level) && COUNTRIES_WITH_LEVELS.contains(&country) => {
-            "be a bare suffix"
-        }
+        _ if is_bare_suffix(&labels.join(".")) => "be a bare suffix",
         _ if labels.iter().any(|label| label.starts_with('-') || label.ends_with('-')) => {
             "have a label that starts or ends with `-`"
         }
@@ -91,6 +84,12 @@ fn problem(host: &str, path: &str) -> Option<&'static str> {
         }
         _ => return None,
     })
+}
+
+/// A private suffix such as `github.io` is a site too.
+fn is_bare_suffix(host: &str) -> bool {
+    psl::suffix(host.as_bytes())
+        .is_some_and(|suffix| suffix.typ() == Some(psl::Type::Icann) && suffix == host)
 }
 
 /// The entries for single tools in an agent's built-in toolset.
