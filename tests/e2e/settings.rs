@@ -2,6 +2,7 @@ use serde_json::json;
 
 use crate::support::build::*;
 use crate::support::editor::Editor;
+use crate::support::harness::options;
 use crate::support::project::Project;
 
 #[test]
@@ -72,4 +73,32 @@ fn the_server_follows_the_file_without_a_restart_or_a_watcher() {
         json!({"settings": {"turnlint": {"configPath": "other.toml"}}}),
     );
     assert!(editor.diagnostics(&buffer).is_empty());
+}
+
+#[test]
+fn what_a_pattern_matches() {
+    let cases = [
+        ("a.json", "x/a.json", true),
+        ("./a.json", "a.json", true),
+        ("./a.json", "x/a.json", false),
+        ("/a.json", "x/a.json", false),
+        ("x/a.json", "y/x/a.json", false),
+        ("x/", "y/x/z/a.json", true),
+        ("a.json/", "a.json", true),
+        ("x/*.json", "x/y/a.json", false),
+        ("x/*", "x/y/a.json", true),
+        ("x/**", "x/y/a.json", true),
+        ("**/y/*.json", "x/y/a.json", true),
+        ("*.{json,har}", "x/a.har", true),
+        ("#a.json", "x/#a.json", true),
+        ("!a.json", "!a.json", true),
+        ("!a.json", "a.json", false),
+        ("/", "x/a.json", true),
+        ("x ", "x /a.json", true),
+        ("x ", "x/a.json", false),
+    ];
+    for (pattern, file, is_ignored) in cases {
+        let options = options(file, &format!("per-file-ignores.'{pattern}' = ['empty-text']"));
+        assert_eq!(!options.runs("empty-text"), is_ignored, "{pattern} on {file}");
+    }
 }

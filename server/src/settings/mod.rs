@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 pub use cache::{Cache, nearest};
-use globset::GlobSet;
+use patterns::{Patterns, relative};
 pub use patterns::{absolute, pattern_for};
-use patterns::{globs, relative};
 use serde::Deserialize;
 
 use crate::base::display::{alternatives, quote};
@@ -45,12 +44,12 @@ enum Level {
 
 #[derive(Debug, Default)]
 pub struct Settings {
-    /// The file that these came from, if any. Globs count from its folder.
+    /// The file that these came from, if any. Patterns count from its folder.
     pub path: Option<PathBuf>,
     shared: Options,
-    exclude: GlobSet,
-    ignores: Vec<(GlobSet, Vec<&'static Rule>)>,
-    clients: Vec<(GlobSet, &'static Client)>,
+    exclude: Patterns,
+    ignores: Vec<(Patterns, Vec<&'static Rule>)>,
+    clients: Vec<(Patterns, &'static Client)>,
 }
 
 impl Settings {
@@ -66,8 +65,11 @@ impl Settings {
     fn parse_unnamed(text: &str, path: &Path) -> Result<Settings> {
         let file: SettingsFile = toml::from_str(text).map_err(|error| without_source(error, text))?;
         let rule = |code: &String| rules::find(code).map_err(|error| anyhow!(error));
-        let mut settings =
-            Settings { path: Some(path.to_owned()), exclude: globs(&file.exclude)?, ..Settings::default() };
+        let mut settings = Settings {
+            path: Some(path.to_owned()),
+            exclude: Patterns::new(&file.exclude)?,
+            ..Settings::default()
+        };
         settings.shared =
             Options { api_version: file.api_version, organization: file.organization, ..Options::default() };
         for (code, level) in &file.rules {
@@ -79,17 +81,19 @@ impl Settings {
             };
             settings.shared.levels.insert(rule(code)?.code, severity);
         }
-        for (glob, codes) in file.per_file_ignores {
-            settings.ignores.push((globs(&[glob])?, codes.iter().map(rule).collect::<Result<_>>()?));
+        for (pattern, codes) in file.per_file_ignores {
+            settings
+                .ignores
+                .push((Patterns::new(&[pattern])?, codes.iter().map(rule).collect::<Result<_>>()?));
         }
         // The longest pattern is taken to be the most specific.
         let mut overrides: Vec<_> = file.mcp_clients.into_iter().collect();
-        overrides.sort_by_key(|(glob, _)| std::cmp::Reverse(glob.len()));
-        for (glob, id) in overrides {
+        overrides.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
+        for (pattern, id) in overrides {
             let known = || alternatives(&clients::CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>());
             let client = clients::by_id(&id)
                 .ok_or_else(|| anyhow!("unknown MCP client {}; use {}", quote(&id), known()))?;
-            settings.clients.push((globs(&[glob])?, client));
+            settings.clients.push((Patterns::new(&[pattern])?, client));
         }
         Ok(settings)
     }
@@ -99,7 +103,7 @@ impl Settings {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        !self.exclude.is_empty() && self.exclude.is_match(self.relative(path))
+        self.exclude.cover(self.relative(path))
     }
 
     /// The options for a file at an absolute path, or for text that has none.
@@ -108,7 +112,7 @@ impl Settings {
         let Some(path) = path else { return options };
         let relative = self.relative(path);
         options.syntax = Syntax::of_path(path).unwrap_or_default();
-        let chosen = self.clients.iter().find(|(globs, _)| globs.is_match(relative));
+        let chosen = self.clients.iter().find(|(patterns, _)| patterns.cover(relative));
         options.dialect = Dialect::of_path(&path.to_string_lossy(), chosen.map(|(_, client)| *client));
         if let Some(dialect) =
             options.dialect.as_mut().filter(|dialect| dialect.has(FileBehaviour::NEEDS_SERVERS_KEY))
@@ -127,7 +131,7 @@ impl Settings {
     }
 
     fn ignored_in(&self, path: &Path) -> impl Iterator<Item = &'static Rule> {
-        let matching = self.ignores.iter().filter(move |(globs, _)| globs.is_match(self.relative(path)));
+        let matching = self.ignores.iter().filter(move |(patterns, _)| patterns.cover(self.relative(path)));
         matching.flat_map(|(_, rules)| rules).copied()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// An absolute path as the patterns in a settings file see it: from that file's folder, or else from the root.
 pub fn relative<'p>(path: &'p Path, settings_path: &Path) -> &'p Path {
@@ -19,21 +19,42 @@ pub fn pattern_for(path: &Path, settings_path: &Path) -> String {
     if pattern.contains('/') { pattern } else { format!("./{pattern}") }
 }
 
-/// As in `.gitignore`, a pattern with no inner `/` matches at any depth, and a folder covers what it holds.
-pub fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        let pattern = pattern.trim_end_matches('/');
-        let anchored = match pattern.strip_prefix("./").or(pattern.strip_prefix('/')) {
-            Some(rest) => rest.to_owned(),
-            None if pattern.contains('/') => pattern.to_owned(),
-            None => format!("**/{pattern}"),
-        };
-        for glob in [format!("{anchored}/**"), anchored] {
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+/// Patterns as in `.gitignore`, except that each is only ever a pattern, and matches files and folders alike.
+#[derive(Debug)]
+pub struct Patterns(Gitignore);
+
+impl Patterns {
+    pub fn new(patterns: &[String]) -> Result<Patterns> {
+        let mut builder = GitignoreBuilder::new(".");
+        builder.allow_unclosed_class(false);
+        for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
+            let line = match pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')) {
+                Some(anchored) => anchored.to_owned(),
+                None if pattern.is_empty() => "*".to_owned(),
+                // Neither a comment nor an exception.
+                None if pattern.starts_with(['#', '!']) => format!("\\{pattern}"),
+                None => pattern.to_owned(),
+            };
+            // Git would drop a space at the end.
+            builder.add_line(
+                None,
+                &line.strip_suffix(' ').map_or(line.clone(), |start| format!("{start}[ ]")),
+            )?;
         }
+        Ok(Patterns(builder.build()?))
     }
-    Ok(set.build()?)
+
+    /// Whether they match a relative path, or a folder that holds it.
+    pub fn cover(&self, path: &Path) -> bool {
+        !self.0.is_empty()
+            && path.ancestors().any(|part| part != "" && self.0.matched(part, false).is_ignore())
+    }
+}
+
+impl Default for Patterns {
+    fn default() -> Patterns {
+        Patterns(Gitignore::empty())
+    }
 }
 
 /// The path from the root, with `.` and `..` resolved as text so that links keep the name they were given.
