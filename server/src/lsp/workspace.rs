@@ -4,21 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
 use crate::analysis::{Options, Syntax};
-use crate::disk;
-use crate::settings::{self, Settings};
+use crate::settings::{self, Cache, Settings};
 
 #[derive(Default)]
 pub struct Workspace {
     pub roots: Vec<PathBuf>,
-    /// The editor's `configPath`, which stands for every document.
-    config: Option<PathBuf>,
-    /// Each settings file as last read, with the last settings that it held without error.
-    files: FxHashMap<PathBuf, (Result<String, String>, Arc<Settings>)>,
+    /// Its fixed file is the editor's `configPath`.
+    cache: Cache,
     /// Errors in settings that the user has yet to see.
     pub complaints: Vec<String>,
 }
@@ -28,7 +24,7 @@ impl Workspace {
     pub fn configure(&mut self, settings: &Value) {
         if let Some(path) = settings.get("turnlint").unwrap_or(settings).get("configPath") {
             let root = self.roots.first().cloned().unwrap_or_default();
-            self.config = path
+            self.cache.fixed = path
                 .as_str()
                 .filter(|path| !path.is_empty())
                 .map(|path| settings::absolute(&root.join(path)));
@@ -49,29 +45,15 @@ impl Workspace {
         let root =
             self.roots.iter().filter(|root| file.starts_with(root)).max_by_key(|root| root.as_os_str().len());
         let new = root.map(PathBuf::as_path).or(file.parent())?.join(settings::FILE_NAME);
-        self.config.clone().or_else(|| settings::nearest(file.parent()?)).or(Some(new))
+        self.cache.path_for(file.parent()).or(Some(new))
     }
 
     fn settings_for(&mut self, uri: &Url) -> Arc<Settings> {
         let on_disk = file_path(uri);
         let folder = on_disk.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
-        let Some(path) = self.config.clone().or_else(|| settings::nearest(folder?)) else {
-            return Arc::default();
-        };
-        let text = disk::read_text(&path).map_err(|error| format!("cannot read {}: {error}", path.display()));
-        let unread = || (Err(String::new()), Arc::default());
-        let (known_text, settings) = self.files.entry(path.clone()).or_insert_with(unread);
-        if *known_text != text {
-            match text
-                .clone()
-                .and_then(|text| Settings::parse(&text, &path).map_err(|error| format!("{error:#}")))
-            {
-                Ok(parsed) => *settings = Arc::new(parsed),
-                Err(error) => self.complaints.push(format!("turnlint: {error}")),
-            }
-            *known_text = text;
-        }
-        Arc::clone(settings)
+        let (settings, error) = self.cache.reloaded_for(folder);
+        self.complaints.extend(error.map(|error| format!("turnlint: {error}")));
+        settings
     }
 }
 

@@ -7,14 +7,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-pub use cache::{Cache, nearest};
+pub use cache::Cache;
 use patterns::{Patterns, relative};
 pub use patterns::{absolute, pattern_for};
 use serde::Deserialize;
 
 use crate::base::display::{alternatives, quote};
 use crate::base::{Severity, secrets};
-use crate::disk;
 pub use crate::knowledge::clients::may_keep_config_in;
 use crate::knowledge::clients::{self, Client, Dialect, FileBehaviour};
 use crate::model::options::{ApiVersion, Options, Organization, Syntax};
@@ -55,11 +54,6 @@ pub struct Settings {
 impl Settings {
     pub fn parse(text: &str, path: &Path) -> Result<Settings> {
         Settings::parse_unnamed(text, path).with_context(|| format!("invalid settings in {}", path.display()))
-    }
-
-    pub fn load(path: &Path) -> Result<Settings> {
-        let text = disk::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Settings::parse(&text, &absolute(path))
     }
 
     fn parse_unnamed(text: &str, path: &Path) -> Result<Settings> {
