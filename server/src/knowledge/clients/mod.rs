@@ -1,5 +1,7 @@
 //! The MCP clients: where each keeps its servers, and how it reads them. Where that is unknown, nothing is checked.
 
+#[cfg(test)]
+mod docs;
 mod table;
 
 use std::path::Path;
@@ -221,18 +223,4 @@ pub fn may_keep_config_in(folder: &Path) -> bool {
 
 pub fn by_id(id: &str) -> Option<&'static Client> {
     CLIENTS.iter().find(|client| client.id == id)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::CLIENTS;
-
-    #[test]
-    fn the_docs_name_every_client() {
-        let page =
-            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/mcp-clients.md")).unwrap();
-        for client in &CLIENTS {
-            assert!(page.contains(&format!("| {} | `{}` |", client.name, client.id)), "{}", client.id);
-        }
-    }
 }

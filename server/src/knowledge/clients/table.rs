@@ -73,7 +73,7 @@ pub static CLAUDE_CODE: &Client = &CLIENTS[0];
 pub static PLUGIN_FILE: File = file(&[], STRICT.union(FileBehaviour::BARE_MAP).union(FileBehaviour::PLUGIN));
 
 #[rustfmt::skip]
-pub static CLIENTS: [Client; 13] = [
+pub static CLIENTS: &[Client] = &[
     Client {
         id: "claude-code",
         name: "Claude Code",
