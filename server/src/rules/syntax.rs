@@ -177,16 +177,18 @@ fn lone_surrogates(node: Node, found: &mut Vec<Finding>) {
 
 /// Each member that a later one overrides, with that later one.
 pub fn overridden(object: Node) -> Vec<(Node, Node)> {
-    // Most objects are small, and a filter on the key's length and ends clears them without hashing.
-    let mut seen = [0_u64; 4];
-    let may_repeat = object.members().any(|(key, _)| {
-        let (first, last) = (key.bytes().next().unwrap_or(0), key.bytes().last().unwrap_or(0));
-        let bit = (key.len() * 67 + usize::from(first) * 13 + usize::from(last)) % 256;
-        let word = seen[bit / 64];
-        seen[bit / 64] |= 1 << (bit % 64);
-        word == seen[bit / 64]
+    // Most objects are small, and comparing a few keys is quicker than hashing them.
+    const FEW: usize = 8;
+    let mut keys = [""; FEW];
+    let mut members = object.members().enumerate();
+    let is_clear = members.all(|(index, (key, _))| {
+        let is_new = index < FEW && !keys[..index].contains(&key);
+        if is_new {
+            keys[index] = key;
+        }
+        is_new
     });
-    if !may_repeat {
+    if is_clear {
         return Vec::new();
     }
     let mut latest = FxHashMap::default();
