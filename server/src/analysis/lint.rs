@@ -59,11 +59,14 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
         return Some(vec![rules::syntax::wide_characters()]);
     }
     let format = document.format()?;
+    let mut found = Vec::new();
     // A transcript's own rules report its bad lines, with what each costs.
-    let errors = document.syntax_errors().filter(|_| format != Format::Transcript);
-    let mut found: Vec<_> = errors
-        .map(|(span, error)| rules::syntax::syntax_error(text, span, error, document.is_lines()))
-        .collect();
+    if format != Format::Transcript {
+        let errors = document.syntax_errors();
+        found.extend(
+            errors.map(|(span, error)| rules::syntax::syntax_error(text, span, error, document.is_lines())),
+        );
+    }
     if format == Format::Records {
         rules::request::batches::check(document, text, &mut found);
     }

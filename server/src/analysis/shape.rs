@@ -64,10 +64,7 @@ fn shown_turns(
     let mut shown = vec![everything; total];
     let mut show_around =
         |turn: usize| shown[turn.saturating_sub(NEARBY_TURNS)..total.min(turn + NEARBY_TURNS + 1)].fill(true);
-    let recorded = conversation
-        .transcript
-        .filter(|_| conversation.origin == Origin::Resumed)
-        .and_then(Transcript::last_pairing_error);
+    let recorded = conversation.resumed_from().and_then(Transcript::last_pairing_error);
     let mut previous_end = conversation.entries.first().map_or(0, |first| first.base);
     for entry in &conversation.entries {
         // A finding between two messages, such as a torn line or a broken link, belongs to the later one.

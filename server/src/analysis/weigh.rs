@@ -26,7 +26,7 @@ pub fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Findin
     excuse_other_vendors(conversation, &mut found);
     leave_doubt_to_a_person(conversation, &mut found);
     protect_signatures(conversation, &mut found);
-    if let Some(transcript) = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed) {
+    if let Some(transcript) = conversation.resumed_from() {
         rules::transcripts::check(conversation, transcript, &mut found);
     }
     found
@@ -133,7 +133,7 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
         return;
     }
     let client = conversation.transcript.map_or(Version::NEWEST_KNOWN, Transcript::client);
-    let live = conversation.transcript.filter(|_| conversation.origin == Origin::Resumed);
+    let live = conversation.resumed_from();
     let needs_look = |transcript: &&Transcript| !found.is_empty() || transcript.client() < FIXED_IN;
     let last_400 = live.filter(needs_look).and_then(Transcript::last_pairing_error);
     found.retain_mut(|finding| {

@@ -186,7 +186,10 @@ impl<'a> Run<'a> {
         let settings = self.settings.for_folder(input.folder()).map_err(|error| anyhow!(error))?;
         let mut options = settings.options_for(Some(&input.absolute));
         options.failed_calls.clone_from(failed_call);
-        for rule in catalogue::all().filter(|_| !select.is_empty() || !ignore.is_empty()) {
+        if select.is_empty() && ignore.is_empty() {
+            return Ok(options);
+        }
+        for rule in catalogue::all() {
             let is_among = |codes: &[String]| codes.iter().any(|code| code == rule.code);
             if is_among(ignore) || !select.is_empty() && !is_among(select) && !leaves_unread(rule) {
                 options.levels.insert(rule.code, None);

@@ -106,12 +106,12 @@ impl<'a> Conversation<'a> {
 
     fn push_as(&mut self, message: &'a Message, base: u32, joins: bool) {
         let index = self.entries.len() as u32;
-        match self.turns.last_mut().filter(|_| joins) {
-            Some(turn) => {
+        match self.turns.last_mut() {
+            Some(turn) if joins => {
                 turn.entries.end += 1;
                 turn.facts |= message.facts;
             }
-            None => {
+            _ => {
                 self.turns.push(Turn { role: message.role, facts: message.facts, entries: index..index + 1 })
             }
         }
@@ -137,6 +137,11 @@ impl<'a> Conversation<'a> {
 
     pub fn pairing(&self) -> &Pairing<'a> {
         self.pairing.get_or_init(|| Pairing::of(self))
+    }
+
+    /// The transcript, if this is the conversation that resumes from it.
+    pub fn resumed_from(&self) -> Option<&'a Transcript<'a>> {
+        if self.origin == Origin::Resumed { self.transcript } else { None }
     }
 
     /// The head, if rules about a whole request apply.

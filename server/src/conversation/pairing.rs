@@ -79,7 +79,10 @@ impl<'a> Pairing<'a> {
             if turn.facts.intersects(MessageFacts::CALL | MessageFacts::RESULT | MessageFacts::SERVER) {
                 let (mut after_content, mut entry) = (false, turn.entries.start);
                 for block in conversation.blocks(index) {
-                    after_content &= std::mem::replace(&mut entry, block.entry) == block.entry || !is_merged;
+                    if is_merged && block.entry != entry {
+                        after_content = false;
+                    }
+                    entry = block.entry;
                     match block.kind {
                         BlockKind::Call | BlockKind::ServerCall if block.id.is_present() => {
                             matcher.add_call(block, index as u32);
@@ -160,7 +163,7 @@ impl<'a> Matcher<'a> {
             call.answer.get_or_insert(index);
             call.is_running = block.is(BlockFacts::RUNNING);
         }
-        let call = Some(namesakes.current).filter(|_| verdict != Verdict::Orphan);
+        let call = (verdict != Verdict::Orphan).then_some(namesakes.current);
         answers.push(Answer { block, turn, call, verdict });
     }
 

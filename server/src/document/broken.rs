@@ -105,7 +105,7 @@ impl Broken {
                 && root.is_none_or(Node::is_string)
                 && starts_as_json(tree.text())
                 && shows_ours(tree.text());
-        let Some(root) = root.filter(|_| !broken.is_ours) else { return broken };
+        let (Some(root), false) = (root, broken.is_ours) else { return broken };
         broken.parent = HashedStr::under(root, "parentUuid").unwrap_or_default();
         if expected == Expected::Record && tree.has_whole_root() {
             broken.opening = Line::read(root);

@@ -284,7 +284,7 @@ impl<'a> Editor<'a> {
     }
 
     fn render_interior(&self, pieces: &[Piece], spot: Spot) -> String {
-        let Some(indent) = spot.indent.filter(|_| spot.expand && !pieces.is_empty()) else {
+        let (Spot { indent: Some(indent), expand: true }, [_, ..]) = (spot, pieces) else {
             return self.render_all(pieces, spot).join(&self.style.separator(None));
         };
         let (newline, inner) = (self.style.newline, format!("{indent}{}", self.style.step));

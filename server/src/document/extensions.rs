@@ -42,7 +42,7 @@ impl Document {
         let mut found =
             Extensions { comments: tree.comments.clone(), trailing_commas: tree.trailing_commas.clone() };
         if let (Some(_), Place::Unit(index @ 1..)) = (self.outer(), unit.place)
-            && let Some(item) = tree.root().filter(|_| tree.has_whole_root())
+            && let Some(item) = tree.whole_root()
         {
             const ITEM: &str = "[0";
             let end = item.span().end;

@@ -65,7 +65,7 @@ fn find_list(text: &str) -> Option<(Option<&'static str>, usize, Items)> {
     let mut at = skim::trivia_end(bytes, root + 1)?;
     while let Some((key, value)) = skim::member(text, at) {
         let rank = KEYS.iter().position(|known| *known == key);
-        let items = rank.filter(|_| bytes.get(value) == Some(&b'[')).and_then(|_| list_at(value));
+        let items = if rank.is_some() && bytes.get(value) == Some(&b'[') { list_at(value) } else { None };
         let end = items.as_ref().map(|items| items.end + 1).or_else(|| skim::value_end(bytes, value))?;
         if let Some(rank) = rank {
             lists[rank] = items.map(|items| (Some(KEYS[rank]), value + 1, items));
@@ -171,10 +171,11 @@ impl OuterText {
         self.error = tree.error.clone();
         self.has_extensions = tree.has_extensions();
         self.is_edited = false;
-        if let Some(root) = tree.root().filter(|_| self.error.is_none()) {
-            self.head = Head::read(root, options, options.endpoint)
-                .filter(|_| self.holds_messages())
-                .unwrap_or_default();
+        if self.error.is_none()
+            && let Some(root) = tree.root()
+        {
+            let head = if self.holds_messages() { Head::read(root, options, options.endpoint) } else { None };
+            self.head = head.unwrap_or_default();
             cache.outer = (cache.inspect)(Subject::Outer(root, &self.head), options);
         }
     }

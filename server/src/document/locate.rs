@@ -109,7 +109,7 @@ impl Document {
     pub fn unread(&self, unit: &Parsed) -> Option<Span> {
         let Place::Unit(index) = unit.place else { return None };
         let Body::Broken(_) = self.units.unit(index).body else { return None };
-        let read = unit.tree.root().filter(|_| unit.tree.has_whole_root()).map_or(0, |root| root.span().end);
+        let read = unit.tree.whole_root().map_or(0, |root| root.span().end);
         let whole = self.units.span_of(index);
         Some(Span::new(whole.start + read, whole.end))
     }

@@ -99,9 +99,8 @@ impl Backend {
 
     fn ignore(&self, uri: &Url, code: &str) -> anyhow::Result<()> {
         let rule = catalogue::find(code).map_err(|error| anyhow!(error))?;
-        let file = workspace::file_path(uri)
-            .filter(|_| self.buffers.contains_key(uri))
-            .context("this is not an open file")?;
+        anyhow::ensure!(self.buffers.contains_key(uri), "this is not an open file");
+        let file = workspace::file_path(uri).context("this is not a file on disk")?;
         let settings = locked(&self.workspace).settings_path_for(&file).context("this file has no folder")?;
         ignore_rule(&settings, &file, rule).with_context(|| format!("cannot update {}", settings.display()))
     }

@@ -58,7 +58,7 @@ impl Workspace {
 }
 
 pub fn file_path(uri: &Url) -> Option<PathBuf> {
-    uri.to_file_path().ok().filter(|_| uri.scheme() == "file")
+    if uri.scheme() == "file" { uri.to_file_path().ok() } else { None }
 }
 
 /// A document under another scheme, such as `git:`, still has a name that tells what it is.

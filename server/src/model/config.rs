@@ -93,7 +93,11 @@ impl<'t> Server<'t> {
         let nested = entry
             .get("transport")
             .filter(|nested| nested.is_object() && client.has(EntryBehaviour::NESTS_TRANSPORT));
-        Server { client, entry, launch: nested.filter(|_| !looks_like_server(entry)).unwrap_or(entry) }
+        Server {
+            client,
+            entry,
+            launch: if looks_like_server(entry) { entry } else { nested.unwrap_or(entry) },
+        }
     }
 
     pub fn command(self) -> Option<Node<'t>> {

@@ -81,10 +81,11 @@ pub enum Thinking {
 impl Head {
     /// `None` if the object is no kind of body.
     pub fn read(root: Node, options: &Options, endpoint: Option<Endpoint>) -> Option<Head> {
-        let kind = match endpoint.filter(|_| root.is_object() && !root.has("requests")) {
-            Some(Endpoint::CountTokens) => HeadKind::Prompt,
-            Some(Endpoint::Batch) => HeadKind::Request,
-            Some(Endpoint::Create) if root.get("messages").is_some() => HeadKind::Request,
+        let is_one_body = root.is_object() && !root.has("requests");
+        let kind = match endpoint {
+            Some(Endpoint::CountTokens) if is_one_body => HeadKind::Prompt,
+            Some(Endpoint::Batch) if is_one_body => HeadKind::Request,
+            Some(Endpoint::Create) if is_one_body && root.get("messages").is_some() => HeadKind::Request,
             _ if is_store(root) => HeadKind::History,
             _ => HeadKind::of(root)?,
         };
@@ -104,7 +105,7 @@ impl Head {
             kind,
             evidence,
             span: root.span(),
-            model: root.string("model").and_then(models::find).filter(|_| !Head::is_tool_entry(root)),
+            model: if Head::is_tool_entry(root) { None } else { root.string("model").and_then(models::find) },
             model_id: root.string("model").map(str::to_owned),
             tools: Head::tool_entries(root).map(Tool::read).collect(),
             tools_span: root.get("tools").map(Node::span),

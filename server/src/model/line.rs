@@ -211,7 +211,7 @@ impl Line {
 
     /// The message, if the client would send it.
     pub fn sent(&self) -> Option<&Message> {
-        self.message.as_ref().filter(|_| !self.is(LineFacts::API_ERROR))
+        if self.is(LineFacts::API_ERROR) { None } else { self.message.as_ref() }
     }
 }
 

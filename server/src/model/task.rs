@@ -34,9 +34,8 @@ impl<'t> Task<'t> {
         let task = match method {
             Some("notifications/tasks" | "notifications/tasks/status") => root.get("params")?,
             Some(_) => return None,
-            None => {
-                root.get("result").filter(|_| !root.has("taskId") && !root.has("resultType")).unwrap_or(root)
-            }
+            None if root.has("taskId") || root.has("resultType") => root,
+            None => root.get("result").unwrap_or(root),
         };
         let has = |key| task.get(key).is_some();
         // `task` and `ttl` are common words, so it takes more than one of the protocol's own.

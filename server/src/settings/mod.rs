@@ -137,7 +137,7 @@ fn without_source(mut error: toml::de::Error, text: &str) -> anyhow::Error {
     let mut cause = error.to_string();
     let quotes_value =
         ["invalid type:", "invalid value:", "unknown variant"].iter().any(|start| cause.starts_with(start));
-    if let Some(end) = cause.rfind(", expected ").filter(|_| quotes_value) {
+    if quotes_value && let Some(end) = cause.rfind(", expected ") {
         cause.drain(..end + ", ".len());
     }
     let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();

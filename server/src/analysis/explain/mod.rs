@@ -118,23 +118,27 @@ impl Clues {
                 .iter()
                 .map(|call| call.block)
                 .chain(pairing.answers.iter().map(|answer| answer.block));
-            for span in blocks.map(|block| block.id_span()).filter(|_| !quoted.is_empty()) {
-                let id = conversation.string(span);
-                let ends_well = |rest: &str| {
-                    rest.is_empty() || id.len() >= 8 || rest.to_lowercase().starts_with("wasfound")
-                };
-                for (_, (length, spans)) in quoted
-                    .iter()
-                    .zip(&mut best)
-                    .filter(|(word, _)| word.strip_prefix(&id).is_some_and(ends_well))
-                {
-                    if id.len() > *length {
-                        (*length, *spans) = (id.len(), Vec::new());
+            if !quoted.is_empty() {
+                for span in blocks.map(|block| block.id_span()) {
+                    let id = conversation.string(span);
+                    let ends_well = |rest: &str| {
+                        rest.is_empty() || id.len() >= 8 || rest.to_lowercase().starts_with("wasfound")
+                    };
+                    for (_, (length, spans)) in quoted
+                        .iter()
+                        .zip(&mut best)
+                        .filter(|(word, _)| word.strip_prefix(&id).is_some_and(ends_well))
+                    {
+                        if id.len() > *length {
+                            (*length, *spans) = (id.len(), Vec::new());
+                        }
+                        spans.extend((id.len() == *length).then_some(span));
                     }
-                    spans.extend((id.len() == *length).then_some(span));
                 }
             }
-            if let Some((list, index)) = pasted.path().filter(|_| conversation.origin != Origin::Unloaded) {
+            if conversation.origin != Origin::Unloaded
+                && let Some((list, index)) = pasted.path()
+            {
                 clues.indexed.extend(indexed(conversation, list, index));
             }
         });
@@ -161,9 +165,10 @@ impl Clues {
         let is_about_ids = |finding: &&Finding| is_suspect(finding) || finding.rule.is_about_pairing();
         let by_id = file.findings.iter().filter(is_about_ids).filter(names_id).min_by_key(rank);
         // Where the id is in the file and sound, a fault elsewhere is not the one that the error is about.
-        by_id.or_else(|| {
-            file.findings.iter().filter(is_suspect).filter(|_| self.ids.is_empty()).min_by_key(rank)
-        })
+        if by_id.is_some() || !self.ids.is_empty() {
+            return by_id;
+        }
+        file.findings.iter().filter(is_suspect).min_by_key(rank)
     }
 }
 

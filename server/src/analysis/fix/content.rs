@@ -118,7 +118,7 @@ fn unpacked(mut packed: Vec<Piece>) -> Vec<Piece> {
     let mut plain = Vec::new();
     while let Some(piece) = packed.pop() {
         let tree = Tree::parse(if piece.text.starts_with(['{', '[']) { &*piece.text } else { "" });
-        let Some(root) = tree.root().filter(|_| tree.error.is_none()) else {
+        let (Some(root), None) = (tree.root(), &tree.error) else {
             plain.push(piece);
             continue;
         };

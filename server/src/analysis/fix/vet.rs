@@ -59,7 +59,7 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> R
     let mut rounds = 0;
     loop {
         let after = &vetted.draft;
-        let history = before.history().filter(|_| keeps_history);
+        let history = if keeps_history { before.history() } else { None };
         let harm = history.and_then(|history| history.harm(&after.reading.document, after.text()));
         let new_faults = allowance.exceeded_by(&after.findings);
         let refusal = match (harm, new_faults.first()) {

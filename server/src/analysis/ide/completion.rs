@@ -174,7 +174,8 @@ fn open_calls(document: &Document, text: Text, message: Node, offset: u32) -> Ve
             .filter_map(|call| Some((call.string("id")?.to_owned(), call.string("name")?.to_owned())))
             .collect()
     };
-    let calls: Option<Vec<_>> = message.previous_sibling().filter(|_| message.key().is_none()).map(from_tree);
+    let calls: Option<Vec<_>> =
+        if message.key().is_none() { message.previous_sibling().map(from_tree) } else { None };
     let mut calls =
         calls.or_else(|| conversation::find_at(document, text, offset, from_summaries)).unwrap_or_default();
     let answered: FxHashSet<_> =
@@ -200,17 +201,21 @@ fn variables(
     node: Node,
     offset: u32,
 ) -> Option<Completions> {
-    let config =
-        Config::read(node.tree().root()?, document.options()).filter(|_| cursor.typed.starts_with('"'))?;
+    if !cursor.typed.starts_with('"') {
+        return None;
+    }
+    let config = Config::read(node.tree().root()?, document.options())?;
     let server =
         config.servers().find(|server| server.strings().any(|(_, string)| string.span() == node.span()))?;
-    let plugin = ["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"]
-        .into_iter()
-        .filter(|_| config.dialect.has(FileBehaviour::PLUGIN));
-    let own_name =
-        node.key_name().filter(|_| node.parent().and_then(Node::key_name) == Some(server.client.env_key()));
+    let plugin: &[_] = if config.dialect.has(FileBehaviour::PLUGIN) {
+        &["${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}"]
+    } else {
+        &[]
+    };
+    let is_in_env = node.parent().and_then(Node::key_name) == Some(server.client.env_key());
+    let own_name = if is_in_env { node.key_name() } else { None };
     let mut items = Vec::new();
-    for spelling in server.client.variables.iter().copied().chain(plugin) {
+    for spelling in server.client.variables.iter().chain(plugin) {
         let ids = inputs_owner(&config).list("inputs").filter_map(|input| input.string("id"));
         let names: Vec<_> =
             if spelling.contains("input:") { ids.collect() } else { vec![own_name.unwrap_or("NAME")] };

@@ -67,7 +67,9 @@ impl Zone {
             node.key_name().is_some()
                 && node.parent().and_then(Node::key_name).is_some_and(|key| MAPS.contains(&key))
         };
-        if let Some(key) = node.key_name().filter(|_| self.contains(Zone::DATA) || !is_named(node)) {
+        if let Some(key) = node.key_name()
+            && (self.contains(Zone::DATA) || !is_named(node))
+        {
             if TALK.contains(&key) && !self.contains(Zone::DATA) {
                 self |= Zone::TALK;
             }

@@ -105,8 +105,11 @@ impl<'a> Transcript<'a> {
         for &leaf in left.iter().rev() {
             let unclaimed = |&row: &RowId| !std::mem::replace(&mut claimed[row], true);
             let above = |&row: &RowId| {
-                self.find(self.rows[row].line.parent)
-                    .filter(|_| self.rows[row].line.kind != LineKind::Boundary)
+                if self.rows[row].line.kind != LineKind::Boundary {
+                    self.find(self.rows[row].line.parent)
+                } else {
+                    None
+                }
             };
             let mut path: Vec<_> = std::iter::successors(Some(leaf), above).take_while(unclaimed).collect();
             if !path.is_empty() {
@@ -173,7 +176,10 @@ impl<'a> Transcript<'a> {
             // Far from the path, a line with no parent is more likely on a dead branch.
             const NEARBY: usize = 32;
             let before = (0..row).rev().take(NEARBY).find(|&earlier| self.depths[earlier].is_some());
-            if let Some(before) = before.or(parent).filter(|_| !calls.contains(&id) && self.is_main(row)) {
+            if !calls.contains(&id)
+                && self.is_main(row)
+                && let Some(before) = before.or(parent)
+            {
                 strays.entry(before).or_default().push(row);
             }
         }

@@ -134,7 +134,10 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn find(&self, uuid: HashedStr) -> Option<RowId> {
-        self.by_uuid.get(&uuid.hash).filter(|_| uuid.is_present()).map(|&row| row as usize)
+        if !uuid.is_present() {
+            return None;
+        }
+        self.by_uuid.get(&uuid.hash).map(|&row| row as usize)
     }
 
     /// The last row that starts at or before `offset`.

@@ -136,9 +136,12 @@ impl Transcript<'_> {
 
     fn reply_of(&self, row: RowId) -> Option<u64> {
         let facts = self.rows[row].line.message.as_ref()?.facts;
-        match facts.contains(MessageFacts::RESULT) {
-            true => self.own_reply(self.find(self.rows[row].line.mention).or(self.parent_of(row))?),
-            false => self.own_reply(row).filter(|_| facts.contains(MessageFacts::CALL)),
+        if facts.contains(MessageFacts::RESULT) {
+            self.own_reply(self.find(self.rows[row].line.mention).or(self.parent_of(row))?)
+        } else if facts.contains(MessageFacts::CALL) {
+            self.own_reply(row)
+        } else {
+            None
         }
     }
 }
@@ -265,7 +268,10 @@ impl<'t, 'a> Walker<'t, 'a> {
     /// The line that the client takes for a missing parent: the nearest in time that is no newer.
     fn bridge(&self, row: RowId) -> Option<RowId> {
         let transcript = self.transcript;
-        let time = transcript.rows[row].line.time.filter(|_| transcript.client() >= Version::MENDS)?;
+        if transcript.client() < Version::MENDS {
+            return None;
+        }
+        let time = transcript.rows[row].line.time?;
         let by_time = transcript.by_time.get_or_init(|| {
             let nodes = (0..transcript.rows.len()).filter(|&row| transcript.is_main(row));
             let mut timed: Vec<_> =

@@ -67,7 +67,10 @@ fn opening_text(result: Node<'_>) -> Option<&str> {
 pub fn unmarked_failure(result: Node, options: &Options) -> Option<Finding> {
     let reads_as_failure =
         opening_text(result).is_some_and(|text| text.trim_start().starts_with("<tool_use_error>"));
-    let id = result.get("tool_use_id").filter(|_| reads_as_failure || !options.failed_calls.is_empty())?;
+    if !reads_as_failure && options.failed_calls.is_empty() {
+        return None;
+    }
+    let id = result.get("tool_use_id")?;
     let is_named = options.failed_calls.iter().any(|failed| Some(failed.as_str()) == id.as_str());
     let status = result.field("status");
     let is_marked =

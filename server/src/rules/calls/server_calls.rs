@@ -177,13 +177,12 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     }
     if let Some(head) = conversation.head.filter(|head| conversation.awaits_reply() && !head.continues_thread)
     {
-        found.extend(
-            pending
-                .iter()
-                .filter(|_| conversation.shows_all_tools())
-                .filter_map(|call| undefined(conversation, head, call.block)),
-        );
-        found.extend(without_container(conversation, &pending).filter(|_| !head.has_container));
+        if conversation.shows_all_tools() {
+            found.extend(pending.iter().filter_map(|call| undefined(conversation, head, call.block)));
+        }
+        if !head.has_container {
+            found.extend(without_container(conversation, &pending));
+        }
     }
 }
 
@@ -333,7 +332,10 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
 }
 
 fn define(conversation: &Conversation, builtin: &Builtin) -> Option<Fix> {
-    let name = builtin.name.filter(|_| builtin.fields.iter().all(|field| !field.required))?;
+    if builtin.fields.iter().any(|field| field.required) {
+        return None;
+    }
+    let name = builtin.name?;
     let tool_type = builtin.types.iter().rfind(|tool_type| !tools::is_dynamic(tool_type))?;
     let entry = Piece::tagged(tool_type, [("name", Piece::string(name))]);
     let op = conversation.add_tool(entry)?;

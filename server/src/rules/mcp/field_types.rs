@@ -180,10 +180,9 @@ fn claude_code_types(server: Server, wrong: &mut Report) {
         );
     }
     let is_remote = server.command().is_none() && server.address().is_some() && entry.tag() != Some("ws");
-    if let Some((tools, name)) = entry
-        .get("tools")
-        .and_then(|tools| Some((tools, tools.items().find(|name| name.is_string())?)))
-        .filter(|_| is_remote)
+    if is_remote
+        && let Some(tools) = entry.get("tools")
+        && let Some(name) = tools.items().find(|name| name.is_string())
     {
         wrong(
             name,

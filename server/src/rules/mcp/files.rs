@@ -125,20 +125,13 @@ fn with_its_space(text: &str, comment: Span) -> Span {
     let after = &text[comment.end as usize..];
     let line_break = ["\r\n", "\n"].into_iter().find(|line_break| after.starts_with(line_break));
     let is_alone = before.is_empty() || before.ends_with('\n');
-    Span::new(
-        before.len() as u32,
-        comment.end + line_break.filter(|_| is_alone).map_or(0, |text| text.len() as u32),
-    )
+    let trailing = if is_alone { line_break.unwrap_or_default() } else { "" };
+    Span::new(before.len() as u32, comment.end + trailing.len() as u32)
 }
 
 fn wrong_file(config: &Config) -> Option<Finding> {
-    let is_settings = config.dialect.has(FileBehaviour::CLAUDE_SETTINGS);
-    let map = config
-        .maps
-        .iter()
-        .copied()
-        .chain(config.misplaced.filter(|_| !is_settings))
-        .find(|map| !map.is_empty())?;
+    let misplaced = if config.dialect.has(FileBehaviour::CLAUDE_SETTINGS) { None } else { config.misplaced };
+    let map = config.maps.iter().copied().chain(misplaced).find(|map| !map.is_empty())?;
     let span = if map.key().is_some() { map.key_span() } else { map.children().next()?.key_span() };
     Some(if config.dialect.has(FileBehaviour::OLD_PLACE) {
         let finding = SERVERS_IN_WRONG_FILE.at(span, "VS Code no longer keeps servers in `settings.json`.");

@@ -133,7 +133,8 @@ fn missing(server: Server) -> Option<Finding> {
             finding.effect("It skips this server: add it under Settings, Connectors, or use a stdio bridge."),
         );
     }
-    let needed = match declared(server).filter(|_| client.has(EntryBehaviour::OBEYS_TYPE)) {
+    let obeyed = if client.has(EntryBehaviour::OBEYS_TYPE) { declared(server) } else { None };
+    let needed = match obeyed {
         Some(Transport::Local) if command.is_none() => "`command`, which its `type` needs".to_owned(),
         Some(Transport::Http | Transport::Sse | Transport::Socket) if address.is_none() => {
             format!("`{}`, which its `type` needs", client.addresses[0])
@@ -187,8 +188,10 @@ fn is_not_a_launch(server: Server) -> bool {
 }
 
 fn untyped_url(server: Server) -> Option<Finding> {
-    let severity =
-        server.client.on_untyped_url.filter(|_| !server.launch.has("type") && server.command().is_none())?;
+    if server.launch.has("type") || server.command().is_some() {
+        return None;
+    }
+    let severity = server.client.on_untyped_url?;
     let url = server.launch.field("url").filter(|url| !url.is_empty())?;
     let transport = Transport::of_url(url.as_str()?);
     let effect = match severity {
@@ -220,7 +223,10 @@ fn unknown_transport(server: Server) -> Option<Finding> {
     let severity = client.on_unknown_transport?;
     let known = alternatives(client.transports);
     let Some(given) = server.launch.field("type") else {
-        let command = server.command().filter(|_| client.has(EntryBehaviour::NEEDS_TYPE))?;
+        if !client.has(EntryBehaviour::NEEDS_TYPE) {
+            return None;
+        }
+        let command = server.command()?;
         let finding =
             UNKNOWN_TRANSPORT.at(command.key_span(), format!("This server needs a `type`: {known}."));
         return Some(finding.effect(server.cost()).fix(add_type(
@@ -335,7 +341,10 @@ pub fn split_command(
 }
 
 fn command_with_arguments(server: Server) -> Option<Finding> {
-    let command = server.command().filter(|_| server.client.has(EntryBehaviour::RUNS_WITHOUT_SHELL))?;
+    if !server.client.has(EntryBehaviour::RUNS_WITHOUT_SHELL) {
+        return None;
+    }
+    let command = server.command()?;
     let words = words(command.as_str()?);
     let (program, rest) = words.split_first()?;
     // A lone dash is part of a folder's name, as in "OneDrive - Company".
@@ -355,7 +364,10 @@ fn command_with_arguments(server: Server) -> Option<Finding> {
 fn invalid_url(server: Server) -> Option<Finding> {
     let is_used =
         server.command().is_none() || declared(server).is_some_and(|transport| transport != Transport::Local);
-    let node = server.address().filter(|_| is_used && server.client.has(EntryBehaviour::CHECKS_URL))?;
+    if !is_used || !server.client.has(EntryBehaviour::CHECKS_URL) {
+        return None;
+    }
+    let node = server.address()?;
     let url = node.as_str().map(str::trim).filter(|url| !url.is_empty() && !url.contains(['$', '{']))?;
     let (scheme, host, _) = split_address(url);
     if scheme.len() > "://".len() && !host.is_empty() {

@@ -32,12 +32,14 @@ pub fn check_config(config: &Config) -> Vec<Finding> {
         claude_settings::check(root, &mut found);
         timeouts::check_variables(root, &mut found);
     }
-    for server in config.servers().filter(|_| !config.dialect.has(FileBehaviour::WRONG_PLACE)) {
-        field_types::check(server, &mut found);
-        if server.entry.is_object() {
-            launch::check(server, &mut found);
-            timeouts::check(server, &mut found);
-            variables::check(config, server, &mut found);
+    if !config.dialect.has(FileBehaviour::WRONG_PLACE) {
+        for server in config.servers() {
+            field_types::check(server, &mut found);
+            if server.entry.is_object() {
+                launch::check(server, &mut found);
+                timeouts::check(server, &mut found);
+                variables::check(config, server, &mut found);
+            }
         }
     }
     switched_off::keep_off(config, &mut found);

@@ -79,7 +79,9 @@ impl Verdict {
 
 pub fn check(log: Node) -> Vec<Finding> {
     let mut found = schema_faults(log);
-    if let Some(repeat) = log.get("repeat").filter(|_| Verdict::of(log) == Verdict::RepeatConflict) {
+    if Verdict::of(log) == Verdict::RepeatConflict
+        && let Some(repeat) = log.get("repeat")
+    {
         let finding = REPEAT_CONFLICT
             .at(repeat.span(), "This call waits for a person, and nobody is there in a non-interactive run.")
             .effect("It must not be sent again.")

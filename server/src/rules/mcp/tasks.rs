@@ -106,12 +106,11 @@ fn invalid_status(task: Node) -> Option<Finding> {
 
 /// One finding names them all, since they share one place.
 fn missing(task: Node, shape: Shape) -> Option<Finding> {
-    let outcome =
-        match task.string("status").filter(|_| matches!(shape, Shape::FullState | Shape::Notification)) {
-            Some("completed") => Some("result"),
-            Some("failed") => Some("error"),
-            _ => None,
-        };
+    let outcome = match (shape, task.string("status")) {
+        (Shape::FullState | Shape::Notification, Some("completed")) => Some("result"),
+        (Shape::FullState | Shape::Notification, Some("failed")) => Some("error"),
+        _ => None,
+    };
     let also =
         outcome.into_iter().chain((shape == Shape::Untyped).then_some("resultType")).map(|key| (key, false));
     let absent: Vec<_> = REQUIRED

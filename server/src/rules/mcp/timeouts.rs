@@ -51,7 +51,10 @@ pub fn reader(server: Server) -> Option<(&'static Client, Timeout)> {
     if *server.client != UNKNOWN_CLIENT {
         return Some((server.client, server.client.timeout?));
     }
-    Some((CLAUDE_CODE, Timeout { on_invalid: None, ..CLAUDE_CODE.timeout.filter(|_| !may_count_seconds())? }))
+    if may_count_seconds() {
+        return None;
+    }
+    Some((CLAUDE_CODE, Timeout { on_invalid: None, ..CLAUDE_CODE.timeout? }))
 }
 
 pub fn check(server: Server, found: &mut Vec<Finding>) {

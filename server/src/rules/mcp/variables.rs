@@ -121,9 +121,9 @@ pub fn check(config: &Config, server: Server, found: &mut Vec<Finding>) {
     for (field, node) in server.strings() {
         for variable in variables(field, node) {
             found.extend(unexpanded(config, server, field, node, &variable));
-            found.extend(
-                undefined_input(config, &variable).filter(|_| server.client.has(EntryBehaviour::HAS_INPUTS)),
-            );
+            if server.client.has(EntryBehaviour::HAS_INPUTS) {
+                found.extend(undefined_input(config, &variable));
+            }
             let is_sent = ["url", "headers"].contains(&field) && variable.form == VariableSpellings::BRACED;
             if is_sent && server.client.is_claude_code() && WITHHELD.contains(&variable.name) {
                 let other = format!("${{MCP_{}}}", variable.name);
@@ -202,7 +202,7 @@ fn unexpanded(
     if !client.unexpanded.contains(variable.form) {
         return None;
     }
-    let own = client.variable(variable.name).filter(|_| is_name(variable.name));
+    let own = if is_name(variable.name) { client.variable(variable.name) } else { None };
     let fix = match (variable.form, variable.default) {
         (VariableSpellings::NO_DOLLAR, _) => {
             Some(Fix::safe_edit("Add the `$`", rewrite("${workspaceFolder}".to_owned())))
@@ -284,7 +284,10 @@ fn undefined_input(config: &Config, variable: &Variable) -> Option<Finding> {
 fn literal_secret(server: Server, field: &str, node: Node) -> Option<Finding> {
     let raw = node.raw();
     let is_real = |token: &&str| !PLACEHOLDER_MARKS.iter().any(|mark| token.to_lowercase().contains(mark));
-    let token = secrets::tokens(raw).find(is_real).filter(|_| !raw.contains('<') && !raw.contains("..."))?;
+    if raw.contains('<') || raw.contains("...") {
+        return None;
+    }
+    let token = secrets::tokens(raw).find(is_real)?;
     let start = token.as_ptr().addr() - raw.as_ptr().addr();
     let span = Span::from(start..start + token.len()).shifted(node.span().start);
     let own_name =

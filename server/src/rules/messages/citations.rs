@@ -64,7 +64,9 @@ pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>)
     };
     for is_search in [false, true] {
         let (cited, uncited): (Vec<_>, Vec<_>) = sources(is_search).partition(|(_, is_cited)| *is_cited);
-        if let Some((first, _)) = cited.first().filter(|_| head.has_output_format) {
+        if head.has_output_format
+            && let Some((first, _)) = cited.first()
+        {
             let fix =
                 Fix::editor_choice("Turn citations off", cited.iter().map(|(mark, _)| Op::Remove(mark.span)));
             found.push(

@@ -96,14 +96,14 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             (!is_all_blank || conversation.can_spare(entry))
                 .then(|| Arc::new(Fix::unsafe_edit("Remove it", conversation.remove_blocks(blocks))))
         };
-        match blocks().find(|block| block.content.span.len() > 2).filter(|_| is_all_blank) {
-            Some(text) => found.push(
+        match blocks().find(|block| block.content.span.len() > 2) {
+            Some(text) if is_all_blank => found.push(
                 WHITESPACE_TEXT
                     .at(text.content_span(), "This message is only whitespace.")
                     .fixes(remove(&blocks().collect::<Vec<_>>())),
             ),
-            None if empty.is_empty() => {}
-            None => {
+            _ if empty.is_empty() => {}
+            _ => {
                 let fix = remove(&empty);
                 let is_alone = conversation.is_merged()
                     && conversation.blocks(entry.turn as usize).all(|block| block.is(BlockFacts::BLANK));

@@ -60,7 +60,9 @@ rules! {
 }
 
 pub fn inspect(block: Node, kind: &str, role: Role, found: &mut Vec<Finding>) {
-    if let Some(tag) = block.get("type").filter(|_| (kind, role) == ("document", Role::Assistant)) {
+    if (kind, role) == ("document", Role::Assistant)
+        && let Some(tag) = block.get("type")
+    {
         let cause =
             "From API version 2026-10-21 on, a `document` may stand only in a message of role `user`.";
         found.push(BLOCK_IN_WRONG_ROLE.at(tag.span(), cause).case(&IN_REPLY));
@@ -72,7 +74,7 @@ pub fn inspect(block: Node, kind: &str, role: Role, found: &mut Vec<Finding>) {
         ("document", Some("text")) => &["text/plain"],
         _ => return,
     };
-    let data = source.get("data").filter(|_| source.tag() == Some("base64"));
+    let data = if source.tag() == Some("base64") { source.get("data") } else { None };
     found.extend(data.and_then(invalid_data));
     let payload =
         data.and_then(Node::as_str).map(|data| url_prefix(data).map_or(data, |prefix| &data[prefix.len()..]));

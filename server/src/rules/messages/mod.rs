@@ -50,9 +50,9 @@ pub fn inspect(
         inspect_block(block, summary, message.role, placement, found);
         if summary.kind == BlockKind::Result {
             found.extend(calls::responses::unmarked_failure(block, options));
-            found.extend(
-                calls::inspect_result(block).filter(|_| summary.facts.contains(BlockFacts::HAS_STATUS)),
-            );
+            if summary.facts.contains(BlockFacts::HAS_STATUS) {
+                found.extend(calls::inspect_result(block));
+            }
             content::inspect_result(block, summary, found);
             result_content::inspect(block, summary, found);
         }

@@ -129,8 +129,11 @@ fn misplaced(marker: Node, place: &str, owner: Option<Node>) -> Finding {
 }
 
 pub fn inspect_head(root: Node, head: &Head, found: &mut Vec<Finding>) {
+    if head.kind == HeadKind::Agent {
+        return;
+    }
     let owners = Head::tool_entries(root).chain(root.list("system")).chain(head.is_request().then_some(root));
-    for owner in owners.filter(|_| head.kind != HeadKind::Agent) {
+    for owner in owners {
         let Some(marker) = owner.field(KEY) else { continue };
         found.extend(if owner.is_true("defer_loading") {
             Some(misplaced(marker, "on a deferred tool", None))
@@ -164,7 +167,10 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
             ..finding
         });
     }
-    for block in node.list("content").filter(|_| message.facts.contains(MessageFacts::CACHE_MARKER)) {
+    if !message.facts.contains(MessageFacts::CACHE_MARKER) {
+        return;
+    }
+    for block in node.list("content") {
         if let Some(marker) = block.field(KEY) {
             found.extend(match block.next_sibling() {
                 next if is_thinking(&block) => Some(misplaced(
@@ -178,11 +184,10 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
                 _ => invalid(marker),
             });
         }
-        for marker in block
-            .list("content")
-            .filter(|_| block.tag() == Some("tool_result"))
-            .filter_map(|inner| inner.field(KEY))
-        {
+        if block.tag() != Some("tool_result") {
+            continue;
+        }
+        for marker in block.list("content").filter_map(|inner| inner.field(KEY)) {
             let finding = NESTED_CACHE_CONTROL.at(
                 marker.key_span(),
                 "This `cache_control` is inside a `tool_result`, and belongs on the result itself.",

@@ -280,9 +280,8 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         &IN_REQUEST,
         found,
     );
-    if let Some(content) = node
-        .get("content")
-        .filter(|_| matches!(message.content.kind, ContentKind::Object | ContentKind::Other))
+    if matches!(message.content.kind, ContentKind::Object | ContentKind::Other)
+        && let Some(content) = node.get("content")
     {
         let fix = if Block::is_whole(content) {
             Some(Fix::unsafe_edit(
@@ -314,10 +313,8 @@ pub fn not_a_block(item: Node) -> Finding {
         });
         return mistyped(item, "A block", "an object").fixes(fix);
     }
-    let fix = item
-        .get("text")
-        .filter(|_| item.get("type").is_none())
-        .map(|text| Op::Before(text.span(), vec![Piece::member("type", Piece::string("text"))]));
+    let text = if item.get("type").is_none() { item.get("text") } else { None };
+    let fix = text.map(|text| Op::Before(text.span(), vec![Piece::member("type", Piece::string("text"))]));
     let finding = MISSING_FIELD.at(item.opening(), "This block has no `type`.");
     finding.fixes(fix.map(|op| Fix::unsafe_edit("Make it a text block", [op])))
 }

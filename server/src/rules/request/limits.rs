@@ -56,7 +56,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let Some(limit) = root.field("max_tokens") else { return };
     let set =
         |value: i64| Fix::unsafe_edit(format!("Make it {value}"), [Op::set(limit, Piece::literal(value))]);
-    let capped = head.model.filter(|_| !head.is_batched);
+    let capped = if head.is_batched { None } else { head.model };
     match (limit.as_integer(), capped) {
         (Some(0), _) if !head.is_batched => found.extend(needs_output(root, head)),
         (Some(value), Some(model)) if value > model.max_output => {
@@ -76,8 +76,8 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
 
 fn needs_output(root: Node, head: &Head) -> impl Iterator<Item = Finding> {
     let settings = [
-        root.get("stream").filter(|_| root.is_true("stream")),
-        root.get("thinking").filter(|_| head.thinking == Thinking::Budgeted),
+        root.set_flag("stream"),
+        if head.thinking == Thinking::Budgeted { root.get("thinking") } else { None },
         root.path(&["output_config", "format"]),
         root.get("tool_choice").filter(|choice| matches!(choice.tag(), Some("any" | "tool"))),
     ];

@@ -145,7 +145,7 @@ fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
                 .fix(remove(value)),
         );
     }
-    let display = thinking.field("display").filter(|_| extra != "display");
+    let display = if extra == "display" { None } else { thinking.field("display") };
     if let Some(display) =
         display.filter(|display| display.as_str().is_none_or(|name| !THINKING_DISPLAYS.contains(&name)))
     {

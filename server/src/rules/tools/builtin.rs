@@ -105,10 +105,10 @@ fn wrong_name(tool: Node, tag: &str) -> Option<Finding> {
 fn all_deferred(root: Node) -> Option<Finding> {
     let entries = root.list("tools");
     let search = entries.clone().find(|tool| tool.tag().is_some_and(|tag| tag.starts_with("tool_search")));
-    let flag = search
-        .or(entries.clone().next())?
-        .get("defer_loading")
-        .filter(|_| entries.clone().all(|tool| tool.is_true("defer_loading")))?;
+    if !entries.clone().all(|tool| tool.is_true("defer_loading")) {
+        return None;
+    }
+    let flag = search.or(entries.clone().next())?.get("defer_loading")?;
     let finding = ALL_TOOLS_DEFERRED
         .at(flag.key_span(), "Every tool has `defer_loading`, and at least one must do without.");
     Some(finding.fix(Fix::removing("Load this tool at once", flag)))

@@ -78,9 +78,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let Some(choice) = root.field("tool_choice") else { return };
     found.extend(invalid(choice).or_else(|| forced(root, head, choice)));
     let is_code_callable = head.tools.iter().any(|tool| tool.family.is_empty() && tool.runs_from_code);
-    if let Some(flag) =
-        choice.get(PARALLEL_FLAG).filter(|_| is_code_callable && choice.is_true(PARALLEL_FLAG))
-    {
+    if is_code_callable && let Some(flag) = choice.set_flag(PARALLEL_FLAG) {
         found.push(super::schemas::unsupported_from_code(flag));
     }
 }
@@ -111,9 +109,9 @@ fn invalid(choice: Node) -> Option<Finding> {
     } else {
         format!("`tool_choice` must be an object of type {}.", alternatives(TOOL_CHOICES))
     };
-    let fix = meant
-        .filter(|_| !choice.has(PARALLEL_FLAG))
-        .map(|meant| Fix::unsafe_edit("Write it in this API's form", [Op::set(choice, meant)]));
+    // Written anew, it would lose the flag.
+    let meant = if choice.has(PARALLEL_FLAG) { None } else { meant };
+    let fix = meant.map(|meant| Fix::unsafe_edit("Write it in this API's form", [Op::set(choice, meant)]));
     Some(INVALID_TOOL_CHOICE.at(choice.get("type").unwrap_or(choice).span(), cause).fixes(fix))
 }
 
@@ -149,7 +147,10 @@ fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {
             TOOL_CHOICE_WITHOUT_TOOLS.at(tag.span(), "This forces a call, but the request has no tools.");
         return Some(finding.fix(Fix::removing("Remove `tool_choice`", choice)));
     }
-    let name = choice.get("name").filter(|_| tag.as_str() == Some("tool"))?;
+    if tag.as_str() != Some("tool") {
+        return None;
+    }
+    let name = choice.get("name")?;
     let Some(tool) = root.list("tools").find(|tool| tool.string("name") == name.as_str()) else {
         let given = name.as_str()?;
         let nearest = near_miss(given, root.list("tools").filter_map(|tool| tool.string("name")));

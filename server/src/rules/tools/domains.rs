@@ -139,7 +139,9 @@ impl Filter<'_> {
                         .into_iter()
                         .flatten(),
                 );
-                found.extend(self.outside_organization(&domain).filter(|_| allows));
+                if allows {
+                    found.extend(self.outside_organization(&domain));
+                }
             }
         }
     }

@@ -67,7 +67,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     for (node, name) in toolsets.filter_map(|node| Some((node, node.as_str()?))) {
         if !servers.contains_key(name) {
             has_unknown = true;
-            let only = servers.keys().copied().next().filter(|_| servers.len() == 1);
+            let only = if servers.len() == 1 { servers.keys().copied().next() } else { None };
             let meant =
                 near_miss(name, servers.keys().copied()).or(only).filter(|meant| !named.contains(meant));
             let fix = meant.map(|meant| respell_name(name, meant, Op::set_string(node.span(), meant)));
@@ -131,10 +131,9 @@ fn invalid(server: Node, is_repeat: bool) -> Option<Finding> {
         )))
     } else if let Some(url) = server.get("url").filter(is_plain) {
         Some(INVALID_MCP_SERVER.at(url.key_span(), "A server's address must start with `https://`."))
+    } else if is_repeat {
+        Some(INVALID_MCP_SERVER.at(server.get("name")?.span(), "An earlier server has this name."))
     } else {
-        server
-            .get("name")
-            .filter(|_| is_repeat)
-            .map(|name| INVALID_MCP_SERVER.at(name.span(), "An earlier server has this name."))
+        None
     }
 }

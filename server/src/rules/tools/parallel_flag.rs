@@ -25,7 +25,8 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let choice = root.field("tool_choice");
     let forbids_calls = choice.and_then(Node::tag) == Some("none");
     let on_tools = root.list("tools").map(|tool| (tool, "on a tool"));
-    let in_choice = choice.filter(|_| forbids_calls).map(|choice| (choice, "in a choice of type `none`"));
+    let in_choice =
+        if forbids_calls { choice.map(|choice| (choice, "in a choice of type `none`")) } else { None };
     for (owner, place) in [(root, "at the top level")].into_iter().chain(on_tools).chain(in_choice) {
         let Some(flag) = owner.get(PARALLEL_FLAG) else { continue };
         let cause = format!("`{PARALLEL_FLAG}` is not allowed {place}.");

@@ -59,11 +59,11 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
                 .flat_map(Node::members)
                 .filter_map(|(key, value)| invalid_key(schema, key, value)),
         );
-        let flag = tool.get("strict").filter(|_| tool.is_true("strict"));
+        let flag = tool.set_flag("strict");
         strict_schemas.extend(flag.map(|flag| (flag, schema)));
         if tool.has("allowed_callers") && Tool::read(tool).runs_from_code {
             found.extend(flag.map(unsupported_from_code));
-            let recursion = strict::recursion(schema).filter(|_| flag.is_none());
+            let recursion = if flag.is_none() { strict::recursion(schema) } else { None };
             found.extend(recursion.map(|reference| {
                 PROGRAMMATIC_CONFLICT
                     .at(reference.span(), "A tool that code may call cannot have a recursive schema.")

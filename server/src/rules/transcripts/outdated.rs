@@ -24,7 +24,10 @@ rules! {
 }
 
 pub fn outdated(transcript: &Transcript) -> Option<Finding> {
-    let newest = transcript.rows[transcript.newest.filter(|_| transcript.client() < FIXED_IN)?];
+    if transcript.client() >= FIXED_IN {
+        return None;
+    }
+    let newest = transcript.rows[transcript.newest?];
     let model = models::find(&transcript.model()?).filter(|model| AFFECTED_MODELS.contains(&model.id))?;
     let cause =
         format!("Claude Code {} can break tool pairing by itself on `{}`.", transcript.client(), model.id);

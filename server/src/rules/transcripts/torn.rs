@@ -84,7 +84,10 @@ fn salvage(torn: &TornRow, line: &str) -> Option<Fix> {
 fn record_starts(line: &str) -> Vec<usize> {
     let bytes = line.as_bytes();
     let next = |&start: &usize| {
-        let end = skim::value_end(bytes, start).filter(|_| bytes[start] == b'{')?;
+        if bytes.get(start) != Some(&b'{') {
+            return None;
+        }
+        let end = skim::value_end(bytes, start)?;
         let rest = bytes[end..].trim_ascii_start();
         (!rest.is_empty() && Tree::parse(&line[start..end]).error.is_none()).then(|| bytes.len() - rest.len())
     };

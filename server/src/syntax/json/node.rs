@@ -190,8 +190,13 @@ impl<'t> Node<'t> {
         self.get(key)?.as_str()
     }
 
+    /// The value under `key`, if it is `true`.
+    pub fn set_flag(self, key: &str) -> Option<Node<'t>> {
+        self.get(key).filter(|value| value.as_bool() == Some(true))
+    }
+
     pub fn is_true(self, key: &str) -> bool {
-        self.get(key).and_then(Node::as_bool) == Some(true)
+        self.set_flag(key).is_some()
     }
 
     /// The items of the array under `key`, if there is one.

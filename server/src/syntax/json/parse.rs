@@ -102,6 +102,11 @@ impl<'a> Tree<'a> {
         self.has_whole_root
     }
 
+    /// The first value, if it was read to its end.
+    pub fn whole_root(&self) -> Option<Node<'_>> {
+        if self.has_whole_root { self.root() } else { None }
+    }
+
     pub fn root(&self) -> Option<Node<'_>> {
         (!self.slots.is_empty()).then(|| Node::new(self, 0))
     }
@@ -236,7 +241,9 @@ impl Builder {
     /// Leaves a well-formed tree behind: no key without a value, and no open container.
     fn abandon(&mut self, end: u32) {
         let key = self.tree.slots.pop_if(|slot| slot.kind == Kind::Key);
-        self.tree.key_without_value = key.filter(|_| self.expect == Expect::Value).map(|key| key.span);
+        if self.expect == Expect::Value {
+            self.tree.key_without_value = key.map(|key| key.span);
+        }
         self.comma = None;
         while self.open != NONE {
             self.leave(end);
