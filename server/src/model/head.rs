@@ -145,12 +145,10 @@ impl Head {
     }
 
     pub fn tool_entries(root: Node) -> impl Iterator<Item = Node> + Clone {
-        let alone = Some(root).filter(|&root| Head::is_tool_entry(root));
         let owner = root.get("agent").filter(|agent| agent.has("tools")).unwrap_or(root);
-        alone
-            .into_iter()
-            .chain(owner.list("tools").filter(move |_| alone.is_none()))
-            .filter(|tool| tool.is_object())
+        let (alone, list) =
+            if Head::is_tool_entry(root) { (Some(root), None) } else { (None, owner.get("tools")) };
+        alone.into_iter().chain(list.into_iter().flat_map(Node::items)).filter(|tool| tool.is_object())
     }
 
     /// Whether an object is by itself the entry of a built-in tool.

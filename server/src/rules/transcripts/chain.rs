@@ -64,8 +64,10 @@ pub struct HistoryLoss<'c, 'a> {
 
 impl<'c, 'a> HistoryLoss<'c, 'a> {
     pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> HistoryLoss<'c, 'a> {
-        let entries = live.entries.iter().take(if transcript.breaks.is_empty() { 0 } else { usize::MAX });
-        let mut turns: Vec<_> = entries.map(|entry| (entry.base, entry.turn as usize)).collect();
+        if transcript.breaks.is_empty() {
+            return HistoryLoss { live, transcript, turns: Vec::new() };
+        }
+        let mut turns: Vec<_> = live.entries.iter().map(|entry| (entry.base, entry.turn as usize)).collect();
         turns.sort_unstable();
         HistoryLoss { live, transcript, turns }
     }
