@@ -10,9 +10,10 @@ use rayon::prelude::*;
 
 use super::diagnostic::{self, Diagnostic};
 use super::file::Source;
+use super::output::{Status, complain, print, tell};
+use super::progress;
 use super::report::{OutputFormat, Report};
 use super::walk::{self, Input};
-use super::{Status, complain, print, progress, tell};
 use crate::analysis::catalogue::{self, NOT_CHECKED, leaves_unread};
 use crate::analysis::{self, Analysis, Applicability, Finding, Fixed, Options, Refused};
 use crate::base::Severity;

@@ -4,7 +4,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::diagnostic::Diagnostic;
-use super::report::Report;
 use crate::analysis::catalogue;
 use crate::base::Severity;
 use crate::base::display::inert;
@@ -29,10 +28,9 @@ pub fn github(diagnostic: &Diagnostic) -> String {
     )
 }
 
-pub fn sarif(report: &Report) -> Value {
-    let used: Vec<_> = catalogue::all()
-        .filter(|rule| report.diagnostics.iter().any(|found| found.code == rule.code))
-        .collect();
+pub fn sarif(diagnostics: &[Diagnostic], failures: &[String]) -> Value {
+    let used: Vec<_> =
+        catalogue::all().filter(|rule| diagnostics.iter().any(|found| found.code == rule.code)).collect();
     let rules = used.iter().map(|rule| {
         json!({
             "id": rule.code,
@@ -41,7 +39,7 @@ pub fn sarif(report: &Report) -> Value {
             "defaultConfiguration": {"level": level(rule.severity)},
         })
     });
-    let results = report.diagnostics.iter().map(|found| {
+    let results = diagnostics.iter().map(|found| {
         let related = found.related.iter().enumerate().map(|(id, related)| {
             json!({"id": id, "physicalLocation": location(&found.file, related.start, related.end), "message": message(&related.message)})
         });
@@ -53,14 +51,13 @@ pub fn sarif(report: &Report) -> Value {
             "relatedLocations": Value::from_iter(related),
         })
     });
-    let failures =
-        report.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
+    let notifications = failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "turnlint", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)}},
-            "invocations": [{"executionSuccessful": report.failures.is_empty(), "toolExecutionNotifications": Value::from_iter(failures)}],
+            "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": Value::from_iter(notifications)}],
             "columnKind": "unicodeCodePoints",
             "results": Value::from_iter(results),
         }],

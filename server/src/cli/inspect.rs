@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::file::Source;
+use super::output::{Status, print};
 use super::walk::Input;
-use super::{Status, print};
 use crate::analysis::{self, Analysis, Finding};
 use crate::base::display::inert;
 use crate::base::position::{Position, positions};

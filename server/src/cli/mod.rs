@@ -7,20 +7,20 @@ mod file;
 mod frame;
 mod inspect;
 mod manual;
+mod output;
 mod progress;
 mod report;
 mod walk;
 
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 pub use manual::pages;
+use output::{Status, complain, print};
 
 use crate::analysis::catalogue;
-use crate::base::display;
 use crate::lsp;
 
 /// Lints the JSON around Claude tool use: API requests, saved transcripts and MCP configs.
@@ -71,14 +71,6 @@ enum Command {
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Clean = 0,
-    Faults = 1,
-    /// The command could not do its job.
-    Failed = 2,
-}
-
 pub fn run() -> ExitCode {
     // A panic's own message can quote the text that it failed on.
     std::panic::set_hook(Box::new(|panic| {
@@ -113,24 +105,4 @@ fn completions(shell: clap_complete::Shell) -> Result<Status> {
     clap_complete::generate(shell, &mut Arguments::command(), "turnlint", &mut script);
     print(&String::from_utf8(script)?)?;
     Ok(Status::Clean)
-}
-
-/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
-fn print(text: &str) -> Result<()> {
-    match std::io::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(anyhow!("cannot write the output: {error}"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes a line to standard error. There is nowhere left to report a failure of that.
-fn tell(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{text}");
-}
-
-fn complain(message: &str) {
-    let lines: Vec<_> = message.lines().map(display::inert).collect();
-    tell(&format!("turnlint: {}", lines.join("\n")));
 }

@@ -93,7 +93,9 @@ impl Report {
                     .collect()
             }
             OutputFormat::Concise => self.diagnostics.iter().map(concise).collect(),
-            OutputFormat::Sarif => serde_json::to_string(&ci_formats::sarif(self))? + "\n",
+            OutputFormat::Sarif => {
+                serde_json::to_string(&ci_formats::sarif(&self.diagnostics, &self.failures))? + "\n"
+            }
             OutputFormat::Github => self.diagnostics.iter().map(ci_formats::github).collect(),
             OutputFormat::Json => serde_json::to_string(self)? + "\n",
         })

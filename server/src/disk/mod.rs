@@ -8,23 +8,14 @@ mod decode;
 mod overwrite;
 mod writers;
 
-use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use backup::{back_up, backup_note};
 pub use decode::{Decoded, decode, read_text};
+pub use overwrite::Original;
 use overwrite::Overwriter;
 pub use writers::refuse_if_being_written;
-
-/// A file as it was read.
-#[derive(Clone, Copy)]
-pub struct Original<'a> {
-    pub path: &'a Path,
-    pub bytes: &'a [u8],
-    /// From before the bytes were read.
-    pub metadata: &'a Metadata,
-}
 
 /// The backup is there only while the file is being written.
 pub fn rewrite(original: Original, new: &[u8]) -> Result<()> {

@@ -1,11 +1,19 @@
 //! Writing over a file that another program may append to at any moment.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Original;
+/// A file as it was read.
+#[derive(Clone, Copy)]
+pub struct Original<'a> {
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    /// From before the bytes were read.
+    pub metadata: &'a Metadata,
+}
 
 pub struct Overwriter<'a> {
     file: File,
@@ -87,8 +95,6 @@ impl<'a> Overwriter<'a> {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use super::*;
 
     const OLD: &str = "one\ntwo\n";

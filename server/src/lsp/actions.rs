@@ -10,20 +10,10 @@ use tower_lsp::lsp_types::{
 
 use super::buffer::Buffer;
 use super::capabilities::Abilities;
+use super::commands::{BACK_UP, FIX_ALL, IGNORE_RULE};
 use super::diagnostics;
 use crate::analysis::{Analysis, Applicability, Finding, Splice};
 use crate::base::text::Span;
-
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.turnlint");
-
-/// Takes a document's URI and a rule's code.
-pub const IGNORE_RULE: &str = "turnlint.server.ignoreRule";
-
-/// Takes a document's URI and the text of an API error.
-pub const EXPLAIN: &str = "turnlint.server.explain";
-
-/// Takes a transcript's URI and, as a string, the version of it that a repair was made for.
-pub const BACK_UP: &str = "turnlint.server.backUp";
 
 /// A minified file has all its findings on one line.
 const MOST_FINDINGS: usize = 12;

@@ -9,12 +9,13 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::actions::{self, BACK_UP, EAGER_FIX_ALL_BYTES, EXPLAIN, FIX_ALL, IGNORE_RULE, Target};
+use super::actions::{self, EAGER_FIX_ALL_BYTES, Target};
 use super::buffer::{Buffer, Lint};
 use super::capabilities::Abilities;
+use super::commands::{BACK_UP, EXPLAIN, FIX_ALL, IGNORE_RULE};
 use super::diagnostics;
 use super::ignore::ignore_rule;
-use super::locked;
+use super::lock::locked;
 use super::workspace::{self, Workspace};
 use crate::analysis::{catalogue, explain};
 use crate::disk;

@@ -2,8 +2,8 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::actions::{BACK_UP, EXPLAIN, FIX_ALL, IGNORE_RULE};
 use super::buffer::Encoding;
+use super::commands::{BACK_UP, EXPLAIN, FIX_ALL, IGNORE_RULE};
 
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {

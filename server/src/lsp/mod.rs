@@ -4,15 +4,16 @@ mod actions;
 mod backend;
 pub mod buffer;
 mod capabilities;
+mod commands;
 mod diagnostics;
 pub mod frames;
 mod ignore;
+mod lock;
 mod navigation;
 mod transport;
 mod workspace;
 
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub fn run() -> ExitCode {
     // The allocator's huge pages speed up a one-off check, but only swell a process that stays.
@@ -26,9 +27,4 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// A panic is contained, so a poisoned lock holds nothing worse than stale data.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -18,7 +18,7 @@ use tower_service::Service;
 use super::backend::Backend;
 use super::buffer::Lint;
 use super::frames::{self, Incoming};
-use super::locked;
+use super::lock::locked;
 
 /// How often an idle server looks at `turnlint.toml`, since not every client watches files.
 const SETTINGS_POLL: Duration = Duration::from_secs(1);

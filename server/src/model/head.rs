@@ -151,6 +151,13 @@ impl Head {
         alone.into_iter().chain(list.into_iter().flat_map(Node::items)).filter(|tool| tool.is_object())
     }
 
+    /// The entries for single tools in an agent's built-in toolset.
+    pub fn agent_tool_configs(root: Node) -> impl Iterator<Item = Node> {
+        let is_toolset =
+            |tool: &Node| tool.tag().is_some_and(|tag| tag.starts_with(tools::AGENT_TOOLSET_PREFIX));
+        Head::tool_entries(root).filter(is_toolset).flat_map(|toolset| toolset.list("configs"))
+    }
+
     /// Whether an object is by itself the entry of a built-in tool.
     pub fn is_tool_entry(node: Node) -> bool {
         node.tag()

@@ -34,6 +34,22 @@ pub struct Related {
     pub label: Cow<'static, str>,
 }
 
+impl Rule {
+    pub fn at(&'static self, span: Span, cause: impl Into<String>) -> Finding {
+        Finding {
+            rule: self,
+            severity: self.severity,
+            span,
+            cause: cause.into(),
+            effect: None,
+            related: Vec::new(),
+            fixes: Vec::new(),
+            case: &self.usual,
+            may_be_outgrown: false,
+        }
+    }
+}
+
 impl Finding {
     pub fn severity(self, severity: Severity) -> Finding {
         Finding { severity, ..self }

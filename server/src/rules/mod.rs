@@ -9,6 +9,7 @@ mod example;
 mod finding;
 pub mod mcp;
 pub(crate) mod messages;
+mod placement;
 pub mod request;
 mod rule;
 pub mod streams;
@@ -18,6 +19,7 @@ pub mod transcripts;
 
 pub use example::Example;
 pub use finding::{Finding, regrade};
+use placement::Placement;
 pub use rule::Rule;
 use rule::{REJECTED, rules};
 
@@ -72,22 +74,6 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
             all().min_by_key(|rule| strsim::osa_distance(code, rule.code)).map_or("", |rule| rule.code);
         format!("unknown rule {}; the nearest is `{nearest}`", crate::base::display::quote(code))
     })
-}
-
-/// Where a message stands, as far as its own unit shows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Placement {
-    /// In a list that may turn out to be a request's.
-    Listed,
-    /// On a line of its own, and so in no request.
-    Alone,
-}
-
-impl Placement {
-    /// Whether any of these rules can hold here. A check that is spared costs a long transcript nothing.
-    fn admits(self, rules: &[&Rule]) -> bool {
-        self == Placement::Listed || rules.iter().any(|rule| rule.usual.scope != case::Scope::Request)
-    }
 }
 
 /// The faults that one unit's own text shows, with spans that count from its start.

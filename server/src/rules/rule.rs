@@ -2,8 +2,6 @@
 
 use super::example::Example;
 use crate::base::Severity;
-use crate::base::text::Span;
-use crate::rules::Finding;
 use crate::rules::case::{Case, Scope};
 
 pub const REJECTED: &str = "The API rejects this.";
@@ -24,20 +22,6 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn at(&'static self, span: Span, cause: impl Into<String>) -> Finding {
-        Finding {
-            rule: self,
-            severity: self.severity,
-            span,
-            cause: cause.into(),
-            effect: None,
-            related: Vec::new(),
-            fixes: Vec::new(),
-            case: &self.usual,
-            may_be_outgrown: false,
-        }
-    }
-
     pub fn is_about_pairing(&self) -> bool {
         self.usual.scope == Scope::Pairing
     }

@@ -1,5 +1,3 @@
-use rustc_hash::FxHashMap;
-
 use super::mcp::files::{comment, trailing_comma};
 use super::{Example, Rule, rules};
 use crate::base::display::quote;
@@ -175,28 +173,8 @@ fn lone_surrogates(node: Node, found: &mut Vec<Finding>) {
     }
 }
 
-/// Each member that a later one overrides, with that later one.
-pub fn overridden(object: Node) -> Vec<(Node, Node)> {
-    // Most objects are small, and comparing a few keys is quicker than hashing them.
-    const FEW: usize = 8;
-    let mut keys = [""; FEW];
-    let mut members = object.members().enumerate();
-    let is_clear = members.all(|(index, (key, _))| {
-        let is_new = index < FEW && !keys[..index].contains(&key);
-        if is_new {
-            keys[index] = key;
-        }
-        is_new
-    });
-    if is_clear {
-        return Vec::new();
-    }
-    let mut latest = FxHashMap::default();
-    object.members().filter_map(|(key, value)| Some((latest.insert(key, value)?, value))).collect()
-}
-
 pub fn duplicate_keys(object: Node, found: &mut Vec<Finding>) {
-    for (earlier, later) in overridden(object) {
+    for (earlier, later) in object.overridden() {
         let key = quote(later.key_name().unwrap_or_default());
         // The list of messages is cut out of a head, so equal text there would prove nothing.
         let fix = if earlier.raw() == later.raw() && !later.is_array() {

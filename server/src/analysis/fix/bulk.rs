@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Entry};
 use super::draft::Draft;
-use super::vet::{Refusal, vet};
+use super::refusal::Refusal;
+use super::vet::vet;
 use crate::analysis::lint;
 use crate::analysis::reading::Reading;
 use crate::base::text::{Span, Text};

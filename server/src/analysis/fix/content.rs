@@ -10,7 +10,6 @@ use crate::base::text::Span;
 use crate::document::{Document, Parsed};
 use crate::knowledge::mistakes;
 use crate::model::Block;
-use crate::rules::syntax::overridden;
 use crate::syntax::json::{Kind, Node, Tree};
 
 /// The keys that lead from a record to what is said in it.
@@ -174,7 +173,8 @@ impl<'t> Reader<'_, 't> {
             return self.add(node.span(), text, is_media);
         }
         node.items().for_each(|item| self.blocks(item, is_media));
-        let ignored: FxHashSet<_> = overridden(node).into_iter().map(|(earlier, _)| earlier.span()).collect();
+        let ignored: FxHashSet<_> =
+            node.overridden().into_iter().map(|(earlier, _)| earlier.span()).collect();
         for (key, value) in node
             .members()
             .filter(|(key, value)| !self.skipped.contains(key) && !ignored.contains(&value.span()))

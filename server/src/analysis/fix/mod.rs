@@ -4,6 +4,7 @@ mod batch;
 mod bulk;
 mod content;
 mod draft;
+mod refusal;
 #[cfg(test)]
 mod tests;
 mod touched;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use batch::Batch;
 pub use bulk::{Bulk, Refused, fix_all};
 use draft::Draft;
-pub use vet::Refusal;
+pub use refusal::Refusal;
 
 use crate::analysis::reading::Reading;
 use crate::base::text::Text;

@@ -1,10 +1,9 @@
 //! The units that splices touch, before and after, and what a fix must not change about them.
 
 use super::content::Content;
-use super::vet::Refusal;
+use super::refusal::Refusal;
 use crate::base::text::{Span, Text};
 use crate::document::{Document, Parsed, Place};
-use crate::rules::syntax::overridden;
 use crate::syntax::edit::{self, Splice};
 use crate::syntax::json::{self, Node};
 
@@ -100,7 +99,7 @@ impl Liberties {
             liberties.trailing_commas += extensions.trailing_commas.len();
             let objects =
                 unit.tree.root().into_iter().flat_map(Node::descendants).filter(|node| node.is_object());
-            liberties.repeated_keys += objects.map(|object| overridden(object).len()).sum::<usize>();
+            liberties.repeated_keys += objects.map(|object| object.overridden().len()).sum::<usize>();
         }
         liberties
     }

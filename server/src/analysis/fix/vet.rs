@@ -1,40 +1,23 @@
 //! What a change must pass before anyone sees it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Entry};
 use super::draft::Draft;
+use super::refusal::Refusal;
 use super::touched;
 use crate::base::Severity;
 use crate::base::text::{MAX_FILE_BYTES, Span};
-use crate::conversation::transcript::Harm;
 use crate::document::{Body, Document, Format};
+use crate::rules::Finding;
 use crate::rules::syntax::INVALID_JSON;
-use crate::rules::{Finding, Rule};
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Applicability, Drops, Fix};
 
 /// How many rounds of further fixes may deal with the errors that a fix brings to light.
 const MOST_FOLLOW_UPS: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refusal {
-    Unwritable,
-    TooLarge,
-    BreaksSyntax,
-    RepeatsKey,
-    Unrecognisable,
-    LosesContent,
-    LeavesFinding,
-    Causes(&'static Rule),
-    Harms(Harm),
-    /// So many others failed that the search for good ones was given up.
-    Untried,
-    Endless,
-}
 
 pub struct Vetted<'a> {
     pub draft: Draft<'a>,
@@ -189,24 +172,5 @@ impl<'f> Allowance<'f> {
                 && by_cause.get(&identity(finding)) > self.by_cause.get(&identity(finding))
         };
         faults().filter(|(_, finding)| is_new(finding)).map(|(index, _)| index).collect()
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Refusal::Causes(rule) => return write!(formatter, "it would lead to {}", rule.code),
-            Refusal::Unwritable => "the text around it does not parse",
-            Refusal::TooLarge => "it would make the file too large",
-            Refusal::BreaksSyntax => "it would break the JSON",
-            Refusal::RepeatsKey => "it would give an object one key twice",
-            Refusal::Unrecognisable => "its outcome could not be checked",
-            Refusal::LosesContent => "it would lose some of the content",
-            Refusal::LeavesFinding => "it would not mend the fault",
-            Refusal::Harms(Harm::Unloads) => "Claude Code would no longer load some of the history",
-            Refusal::Harms(Harm::Revives) => "Claude Code would load history that was rewound or compacted",
-            Refusal::Untried => "too many other fixes failed",
-            Refusal::Endless => "the fixes here do not come to an end",
-        })
     }
 }

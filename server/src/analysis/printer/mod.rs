@@ -76,7 +76,7 @@ impl<'a> Printer<'a> {
         }
         let zone = self.zone_of(place);
         let unit = self.document.parse(place, Text::Str(self.text));
-        let is_subject = |span| holds_any(unit.offsets.to_document(span), &self.subjects);
+        let is_subject = |span| tokens::holds_any(unit.offsets.to_document(span), &self.subjects);
         let text = match place {
             Place::Unit(index) => &self.text[self.document.span_of_unit(index).range()],
             Place::Outer => unit.tree.text(),
@@ -125,9 +125,4 @@ impl<'a> Printer<'a> {
         }
         shown
     }
-}
-
-fn holds_any(span: Span, sorted_offsets: &[u32]) -> bool {
-    let first = sorted_offsets.partition_point(|&offset| offset < span.start);
-    sorted_offsets.get(first).is_some_and(|&offset| offset <= span.end)
 }

@@ -64,3 +64,8 @@ fn elide_body(body: Node) -> Vec<Span> {
     let map = SourceMap { stretches, decoded: tree.text(), host: body.tree().text() };
     elided.iter().copied().map(map.to_host(elided.iter().copied())).collect()
 }
+
+pub fn holds_any(span: Span, sorted_offsets: &[u32]) -> bool {
+    let first = sorted_offsets.partition_point(|&offset| offset < span.start);
+    sorted_offsets.get(first).is_some_and(|&offset| offset <= span.end)
+}

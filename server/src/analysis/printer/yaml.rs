@@ -2,7 +2,7 @@
 
 use super::elisions::Elisions;
 use super::harmless::Zone;
-use super::{holds_any, tokens};
+use super::tokens::{self, holds_any};
 use crate::base::text::Span;
 use crate::syntax::json::Tree;
 use crate::syntax::source_map::{Quoting, SourceMap, Stretch};

@@ -199,7 +199,7 @@ fn names(config: &Config, map: Node, found: &mut Vec<Finding>) {
             break Fix::unsafe_edit(format!("Rename it to {}", quote(&name)), [Op::rename(entry, &name)]);
         }
     };
-    for (earlier, later) in syntax::overridden(map) {
+    for (earlier, later) in map.overridden() {
         let fix = if earlier.raw() == later.raw() {
             Fix::safe_edit("Remove the copy", [Op::remove(earlier)])
         } else {

@@ -5,7 +5,7 @@ use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
 use crate::model::repeat_log::{REASONS, REQUIRED, SESSIONS};
 use crate::rules::case::Case;
-use crate::rules::{Example, Finding, rules, syntax};
+use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Kind, Node};
@@ -46,7 +46,7 @@ impl Verdict {
         let waits_for_person =
             reason.starts_with("elicitation_") || log.string("status") == Some("input_required");
         // With a key twice, readers disagree on what the log says.
-        if !log.is_object() || !schema_faults(log).is_empty() || !syntax::overridden(log).is_empty() {
+        if !log.is_object() || !schema_faults(log).is_empty() || !log.overridden().is_empty() {
             Verdict::Schema
         } else if log.string("session") == Some("interactive") {
             Verdict::NotHeadless

@@ -10,11 +10,12 @@ use crate::rules::case::Effect::{Healed, Sent};
 use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
+use crate::rules::request::conversions::parsed_object;
 use crate::rules::request::fields;
-use crate::rules::{Example, Finding, Placement, REJECTED, rules, syntax};
+use crate::rules::{Example, Finding, Placement, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
-use crate::syntax::json::{Node, Tree};
+use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;
@@ -95,17 +96,6 @@ pub fn inspect_block(block: Node, summary: &Block, placement: Placement, found: 
         }
         _ => {}
     }
-}
-
-/// The object that a string holds as strict JSON, on one line.
-pub fn parsed_object(string: Node) -> Option<Piece> {
-    let text = string.as_str()?.trim();
-    let tree = Tree::parse(text);
-    let is_strict = tree.error.is_none() && !tree.has_extensions();
-    let has_repeats = |root: Node| root.descendants().any(|node| !syntax::overridden(node).is_empty());
-    let is_plain = text.starts_with('{') && is_strict && !tree.root().is_some_and(has_repeats);
-    (is_plain || text.is_empty())
-        .then(|| Piece::Literal(if is_plain { text.replace(['\r', '\n'], " ") } else { "{}".to_owned() }))
 }
 
 fn not_an_object(input: Node) -> Finding {

@@ -1,11 +1,10 @@
 //! Fixes that turn OpenAI's forms into Anthropic's.
 
 use crate::model::ContentKind;
-use crate::rules::messages::structure::parsed_object;
 use crate::rules::tools::parallel_flag;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
-use crate::syntax::json::Node;
+use crate::syntax::json::{Node, Tree};
 
 /// Replaces a top-level field with `owner.name`.
 pub fn nest(old: Node, owner: &str, name: &str, value: Piece, applicability: Applicability) -> Option<Fix> {
@@ -75,4 +74,15 @@ fn tool_calls(message: Node, calls: Node) -> Option<Fix> {
         Fix::unsafe_edit("Make them `tool_use` blocks", ops)
             .dropping(calls.items().filter_map(|call| call.get("index")).map(Node::span)),
     )
+}
+
+/// The object that a string holds as strict JSON, on one line.
+pub fn parsed_object(string: Node) -> Option<Piece> {
+    let text = string.as_str()?.trim();
+    let tree = Tree::parse(text);
+    let is_strict = tree.error.is_none() && !tree.has_extensions();
+    let has_repeats = |root: Node| root.descendants().any(|node| !node.overridden().is_empty());
+    let is_plain = text.starts_with('{') && is_strict && !tree.root().is_some_and(has_repeats);
+    (is_plain || text.is_empty())
+        .then(|| Piece::Literal(if is_plain { text.replace(['\r', '\n'], " ") } else { "{}".to_owned() }))
 }

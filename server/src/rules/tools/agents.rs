@@ -92,14 +92,8 @@ fn is_bare_suffix(host: &str) -> bool {
         .is_some_and(|suffix| suffix.typ() == Some(psl::Type::Icann) && suffix == host)
 }
 
-/// The entries for single tools in an agent's built-in toolset.
-pub fn tool_configs(root: Node) -> impl Iterator<Item = Node> {
-    let is_toolset = |tool: &Node| tool.tag().is_some_and(|tag| tag.starts_with(tools::AGENT_TOOLSET_PREFIX));
-    Head::tool_entries(root).filter(is_toolset).flat_map(|toolset| toolset.list("configs"))
-}
-
 pub fn inspect(root: Node, found: &mut Vec<Finding>) {
-    for (key, value) in tool_configs(root).flat_map(Node::members) {
+    for (key, value) in Head::agent_tool_configs(root).flat_map(Node::members) {
         if tools::DOMAIN_LISTS.contains(&key) {
             inspect_list(
                 value,

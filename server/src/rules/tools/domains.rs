@@ -1,6 +1,5 @@
 //! The domain filters of web search and web fetch.
 
-use super::agents;
 use crate::base::display::{inert, quote};
 use crate::base::{Severity, secrets};
 use crate::knowledge::tools::{self, DOMAIN_LISTS};
@@ -107,7 +106,8 @@ struct Domain<'t> {
 
 pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
     let entries = Head::tool_entries(root).map(|tool| (tool, tool.tag().map(tools::family)));
-    let configs = agents::tool_configs(root).map(|config| (config, config.string("name").or(config.tag())));
+    let configs =
+        Head::agent_tool_configs(root).map(|config| (config, config.string("name").or(config.tag())));
     for (tool, family) in entries.chain(configs) {
         if let Some(family @ (tools::WEB_SEARCH | tools::WEB_FETCH)) = family {
             let (is_fetch, is_agent) = (family == tools::WEB_FETCH, head.kind == HeadKind::Agent);

@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use rustc_hash::FxHashMap;
+
 use super::Tree;
 use crate::base::text::Span;
 
@@ -144,6 +146,26 @@ impl<'t> Node<'t> {
     pub fn members(self) -> impl Iterator<Item = (&'t str, Node<'t>)> + Clone {
         self.values_of(Kind::Object)
             .map(|value| (value.at(value.index - 1).as_str().unwrap_or_default(), value))
+    }
+
+    /// Each member that a later one overrides, with that later one.
+    pub fn overridden(self) -> Vec<(Node<'t>, Node<'t>)> {
+        // Most objects are small, and comparing a few keys is quicker than hashing them.
+        const FEW: usize = 8;
+        let mut keys = [""; FEW];
+        let mut members = self.members().enumerate();
+        let is_clear = members.all(|(index, (key, _))| {
+            let is_new = index < FEW && !keys[..index].contains(&key);
+            if is_new {
+                keys[index] = key;
+            }
+            is_new
+        });
+        if is_clear {
+            return Vec::new();
+        }
+        let mut latest = FxHashMap::default();
+        self.members().filter_map(|(key, value)| Some((latest.insert(key, value)?, value))).collect()
     }
 
     /// The values of an array or an object.
