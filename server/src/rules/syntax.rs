@@ -1,4 +1,3 @@
-use super::mcp::files::{comment, trailing_comma};
 use super::{Example, Rule, rules};
 use crate::base::display::quote;
 use crate::base::text::{MAX_FILE_BYTES, Span, Text};
@@ -43,6 +42,16 @@ rules! {
     example: Example::messages(r#"
         {"role": "assistant", "content": "Yes \ud83c«¦\udf27»"},
         {"role": "user", "content": "Thanks."}"#);
+
+    /// The file has a comment or a trailing comma, and is read as strict JSON.
+    ///
+    /// One is enough to lose every server in the file. Removing a comment is an unsafe fix, since its words are lost.
+    ///
+    /// In a request or a history that is not named `.jsonc` it is a warning, and only the editor removes a comment.
+    COMMENTS_NOT_ALLOWED: "comments-not-allowed", Error,
+    case: Case::FILE,
+    example: Example::file(".mcp.json", r#"
+        {"mcpServers": {"notes": {"command": "notes-mcp"}«,¦»}}"#);
 
     /// A request or a history has bytes that are not UTF-8, so most programs cannot load it.
     ///
@@ -190,4 +199,27 @@ pub fn duplicate_keys(object: Node, found: &mut Vec<Finding>) {
                 .fix(fix),
         );
     }
+}
+
+pub fn comment(text: &str, span: Span, applicability: Applicability) -> Finding {
+    let remove = Op::Rewrite(with_its_space(text, span), String::new());
+    COMMENTS_NOT_ALLOWED
+        .at(span, "This file may not have comments.")
+        .fix(Fix::new(applicability, "Remove the comment", [remove]).dropping([span]))
+}
+
+pub fn trailing_comma(span: Span) -> Finding {
+    COMMENTS_NOT_ALLOWED
+        .at(span, "This file may not have trailing commas.")
+        .fix(Fix::safe_edit("Remove the comma", [Op::Rewrite(span, String::new())]))
+}
+
+/// A comment with the space before it, or with its whole line if it is alone there.
+fn with_its_space(text: &str, comment: Span) -> Span {
+    let before = text[..comment.start as usize].trim_end_matches([' ', '\t']);
+    let after = &text[comment.end as usize..];
+    let line_break = ["\r\n", "\n"].into_iter().find(|line_break| after.starts_with(line_break));
+    let is_alone = before.is_empty() || before.ends_with('\n');
+    let trailing = if is_alone { line_break.unwrap_or_default() } else { "" };
+    Span::new(before.len() as u32, comment.end + trailing.len() as u32)
 }

@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use super::field_types::INVALID_FIELD_TYPE;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::base::text::Span;
 use crate::knowledge::clients::{EntryBehaviour, FileBehaviour};
 use crate::model::config::Config;
 use crate::rules::case::Case;
-use crate::rules::{Example, Finding, Rule, rules, syntax};
+use crate::rules::syntax::{self, COMMENTS_NOT_ALLOWED, comment, trailing_comma};
+use crate::rules::{Example, Finding, Rule, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
@@ -37,16 +37,6 @@ rules! {
     case: Case::FILE,
     example: Example::file(".claude/settings.json", r#"
         {«"mcpServers": {"notes": {"command": "notes-mcp"}}¦"enabledMcpjsonServers": ["notes"]»}"#);
-
-    /// The file has a comment or a trailing comma, and is read as strict JSON.
-    ///
-    /// One is enough to lose every server in the file. Removing a comment is an unsafe fix, since its words are lost.
-    ///
-    /// In a request or a history that is not named `.jsonc` it is a warning, and only the editor removes a comment.
-    COMMENTS_NOT_ALLOWED: "comments-not-allowed", Error,
-    case: Case::FILE,
-    example: Example::file(".mcp.json", r#"
-        {"mcpServers": {"notes": {"command": "notes-mcp"}«,¦»}}"#);
 
     /// Two servers have one name, and the last replaces the first without a word.
     DUPLICATE_SERVER_NAME: "duplicate-server-name", Warning,
@@ -104,29 +94,6 @@ fn strict_syntax(config: &Config, found: &mut Vec<Finding>) {
     if config.dialect.has(FileBehaviour::NO_TRAILING_COMMAS) {
         found.extend(tree.trailing_commas.iter().map(|&span| trailing_comma(span).effect(effect())));
     }
-}
-
-pub fn comment(text: &str, span: Span, applicability: Applicability) -> Finding {
-    let remove = Op::Rewrite(with_its_space(text, span), String::new());
-    COMMENTS_NOT_ALLOWED
-        .at(span, "This file may not have comments.")
-        .fix(Fix::new(applicability, "Remove the comment", [remove]).dropping([span]))
-}
-
-pub fn trailing_comma(span: Span) -> Finding {
-    COMMENTS_NOT_ALLOWED
-        .at(span, "This file may not have trailing commas.")
-        .fix(Fix::safe_edit("Remove the comma", [Op::Rewrite(span, String::new())]))
-}
-
-/// A comment with the space before it, or with its whole line if it is alone there.
-fn with_its_space(text: &str, comment: Span) -> Span {
-    let before = text[..comment.start as usize].trim_end_matches([' ', '\t']);
-    let after = &text[comment.end as usize..];
-    let line_break = ["\r\n", "\n"].into_iter().find(|line_break| after.starts_with(line_break));
-    let is_alone = before.is_empty() || before.ends_with('\n');
-    let trailing = if is_alone { line_break.unwrap_or_default() } else { "" };
-    Span::new(before.len() as u32, comment.end + trailing.len() as u32)
 }
 
 fn wrong_file(config: &Config) -> Option<Finding> {
