@@ -247,3 +247,20 @@ fn findings_in_a_recording_never_depend_on_the_edits_that_led_there() {
         seeds(20).for_each(|seed| check_edits(&mut Rng::with_seed(seed), file, &damaged));
     }
 }
+
+#[test]
+fn an_id_is_renamed_whole_even_if_it_is_empty_or_has_spaces() {
+    for id in ["", "ab ", " a b"] {
+        for (file, text) in spellings() {
+            let text = text.replace(": second", ": 'second'");
+            let mut editor = Editor::start();
+            let mut buffer = editor.open(file, &text.replace("second", id));
+            let first = text.find("second").unwrap();
+            let landmark = buffer.text[..first].to_owned();
+            let renamed = editor.ask_at(&buffer, "rename", &landmark, json!({"newName": "second"}));
+            editor.apply(&mut buffer, &renamed["result"]);
+            assert_eq!(buffer.text.matches("second").count(), 2, "{}", buffer.text);
+            assert!(editor.diagnostics(&buffer).is_empty(), "{}", buffer.text);
+        }
+    }
+}

@@ -36,6 +36,14 @@ pub struct SourceMap<'a> {
     pub host: &'a str,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Unspellable {
+    /// The host does not spell the string out there: it is an alias, base64 or a folded scalar.
+    Place,
+    /// The new text would need quotes or escapes.
+    Text,
+}
+
 impl Stretch {
     /// All of a text, spelled in one piece.
     pub fn whole(decoded: &str, spelled: (Span, Quoting)) -> Stretch {
@@ -89,16 +97,28 @@ impl SourceMap<'_> {
         Some(found.map_or(stretch.decoded.0.end.saturating_sub(1), |(decoded, _)| decoded.start as u32))
     }
 
-    /// The same change to the inside of a string, in the host. `None` if it would need escapes or quotes there.
-    pub fn respell(self, splice: &Splice) -> Option<Splice> {
-        let stretch = self.stretches.get(self.index_at(splice.span.start))?;
-        let is_word = splice.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let fits = match (stretch.decoded.1, stretch.spelled.1) {
-            (_, Quoting::Opaque) => false,
-            (Quoting::Double, Quoting::None) => is_word && stays_a_string_in_yaml(&splice.text),
-            _ => is_word,
+    /// The same change to all that is between a string's quotes, in the host.
+    pub fn respell(self, splice: &Splice) -> Result<Splice, Unspellable> {
+        let stretch = self.stretches.get(self.index_at(splice.span.start)).ok_or(Unspellable::Place)?;
+        let Span { start, end } = splice.span;
+        let span = match (stretch.decoded.1, stretch.spelled) {
+            (_, (_, Quoting::Opaque)) | (Quoting::Opaque, _) => return Err(Unspellable::Place),
+            // Whitespace has no place of its own in the map, and the quotes do.
+            (Quoting::None, _) => {
+                let [opening, closing] = [start - 1, end].map(|at| self.span_in_host(Span::new(at, at + 1)));
+                Span::new(opening.end, closing.start)
+            }
+            (_, (scalar, Quoting::Single | Quoting::Double)) => scalar.interior(),
+            (_, (scalar, Quoting::None))
+                if self.host[scalar.range()] != self.decoded[splice.span.range()] =>
+            {
+                return Err(Unspellable::Place);
+            }
+            _ if !stays_a_string_in_yaml(&splice.text) => return Err(Unspellable::Text),
+            (_, (scalar, Quoting::None)) => scalar,
         };
-        fits.then(|| Splice { span: self.span_in_host(splice.span), text: splice.text.clone() })
+        let is_word = splice.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        if is_word { Ok(Splice { span, text: splice.text.clone() }) } else { Err(Unspellable::Text) }
     }
 
     fn index_at(self, offset: u32) -> usize {

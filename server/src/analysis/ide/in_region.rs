@@ -8,7 +8,7 @@ use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::model::region::Region;
 use crate::syntax::edit::Splice;
-use crate::syntax::source_map::SourceMap;
+use crate::syntax::source_map::{SourceMap, Unspellable};
 
 /// A cursor in a region.
 pub struct InRegion<'a> {
@@ -52,10 +52,14 @@ impl<'a> InRegion<'a> {
 
     pub fn rename(&self, new_id: &str) -> Result<Vec<Splice>, String> {
         let respell = |splice: &Splice| {
-            let splice = self
-                .map()
-                .respell(splice)
-                .ok_or("This id cannot be written here as it is. Try one that starts with a letter.")?;
+            let splice = self.map().respell(splice).map_err(|why| match why {
+                Unspellable::Place => {
+                    "This id is also written as an alias, or over several lines. Rename it by hand."
+                }
+                Unspellable::Text => {
+                    "Without quotes, YAML would not read this id as a string. Start it with a letter."
+                }
+            })?;
             Ok(Splice { span: splice.span.shifted(self.start), ..splice })
         };
         links::rename(&self.document, self.text(), self.offset, new_id)?.iter().map(respell).collect()
