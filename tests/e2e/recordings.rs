@@ -264,3 +264,20 @@ fn an_id_is_renamed_whole_even_if_it_is_empty_or_has_spaces() {
         }
     }
 }
+
+#[test]
+fn an_edit_that_breaks_the_host_is_reported() {
+    let exchange =
+        |body: Value| json!({"request": {"url": "https://api.anthropic.com/v1/messages", "body": body}});
+    let mut editor = Editor::start();
+    let mut buffer = editor
+        .open("a.jsonl", &lines(&[exchange(request([])), exchange(request([])), exchange(request([]))]));
+    let at = buffer.text.rfind("\"max_tokens").unwrap();
+    editor.edit(&mut buffer, at..at, "\n");
+    assert_eq!(editor.codes(&buffer), ["invalid-json", "invalid-json"]);
+
+    let mut buffer = editor.open("a.har", &pretty(&exchange(json!("{}"))));
+    editor.settle();
+    editor.replace(&mut buffer, "messages\"", "messages\" x");
+    assert_eq!(editor.codes(&buffer), ["invalid-json"]);
+}

@@ -29,7 +29,9 @@ impl RegionFindings {
         let regions: Vec<_> = document.regions().collect();
         // While its host does not parse, a recording stays ours, and what is known of its regions is kept.
         if regions.is_empty() && document.is_broken() {
-            return self.0.values().any(Option::is_some).then(Vec::new);
+            let is_ours =
+                self.0.values().any(Option::is_some) || document.units().any(|(_, unit)| unit.body.is_ours());
+            return is_ours.then(Vec::new);
         }
         let mut earlier = std::mem::take(&mut self.0);
         let mut new = FxHashMap::default();

@@ -92,7 +92,9 @@ impl Document {
     /// Decodes the edited regions again. One that cannot be read alone has its whole unit read.
     pub(super) fn refresh_regions(&mut self, text: Text) {
         for id @ (unit, index) in std::mem::take(&mut self.edited_regions) {
-            let reread = self.region(id).1.reread(text, self.units.span_of(unit).start);
+            let (span, region) = self.region(id);
+            let splits_line = self.is_lines() && text.slice(span).contains('\n');
+            let reread = if splits_line { None } else { region.reread(text, self.units.span_of(unit).start) };
             match (reread, &mut self.units.unit_mut(unit).body) {
                 (Some(region), Body::Host(regions)) => regions[index] = region,
                 _ => self.edited_regions.push(id),
