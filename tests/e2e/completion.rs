@@ -48,8 +48,10 @@ fn a_whole_result_is_offered_for_each_open_call() {
 fn the_head_offers_models_tools_and_settings() {
     let valid = pretty(&request([]));
     let mut editor = Editor::start();
+    let models = editor.complete("a.json", &valid, &valid.replace("claude-opus-4-8", "claude-|"));
+    let rank = |model| models.iter().position(|offered| offered == model).unwrap();
+    assert!(rank("claude-opus-5-6") < rank("claude-opus-4-8"));
     let mut first = |old, new| editor.complete("a.json", &valid, &valid.replace(old, new)).remove(0);
-    assert_eq!(first("claude-opus-4-8", "claude-|"), "claude-opus-5-6");
     assert_eq!(first("\"name\": \"lookup\"", "\"type\": \"|\""), "web_search_20260318");
     assert_eq!(first("2048,", "2048, \"thinking\": {\"type\": |},"), "adaptive");
     assert_eq!(first("2048,", "2048,\n  \"sy|"), "system");

@@ -25,7 +25,7 @@ fn what_is_merely_new_passes() {
         json!({"tools": [{"type": "web_search_20280101", "name": "web_search", "depth": 2}, {"type": "sonar_20280101"}]}),
         &[],
     );
-    let newer = json!({"model": "claude-opus-5-9", "max_tokens": 900_000, "top_k": 3, "tool_choice": {"type": "any"}});
+    let newer = json!({"model": "claude-opus-5-99", "max_tokens": 900_000, "top_k": 3, "tool_choice": {"type": "any"}});
     check(&with(request([user([with(text("Hi."), json!({"language": "ko"}))]), reply("It")]), newer), &[]);
 }
 
@@ -232,7 +232,7 @@ fn faults_before_a_compaction_are_warnings() {
 #[test]
 fn a_top_p_of_minus_one_means_not_set() {
     let body = |model| with(request([]), json!({"model": model, "top_p": -1, "top_k": -1}));
-    for takes_it in ["claude-3-5-sonnet-20240620", "claude-sonnet-4-20250514", "claude-opus-9"] {
+    for takes_it in ["claude-3-5-sonnet-20240620", "claude-sonnet-4-20250514", "claude-opus-99"] {
         check(&body(takes_it), &[]);
     }
     for refuses_it in ["claude-opus-4-1", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-haiku-4-5"]
@@ -260,6 +260,6 @@ fn a_newer_model_may_take_a_value_that_is_not_listed_but_no_known_mistake() {
     for (fields, code, is_merely_new) in cases {
         let body = with(request([]), fields);
         check(&body, &[code]);
-        check(&with(body, json!({"model": "claude-opus-9"})), &[code][usize::from(is_merely_new)..]);
+        check(&with(body, json!({"model": "claude-opus-99"})), &[code][usize::from(is_merely_new)..]);
     }
 }
