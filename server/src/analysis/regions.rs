@@ -12,12 +12,9 @@ use crate::base::text::{Span, Text};
 use crate::document::Document;
 use crate::model::exchange::Sent;
 use crate::model::options::Options;
-use crate::model::region::Region;
+use crate::model::region::{REGIONS_WORTH_THREADS, Region};
 use crate::rules::Finding;
 use crate::rules::syntax::NOT_CHECKED;
-
-/// Fewer regions than this are linted sooner than threads start.
-const WORTH_THREADS: usize = 16;
 
 /// By a region's identity, its findings with spans that count from its start. `None` if it is none of ours.
 #[derive(Default)]
@@ -45,7 +42,7 @@ impl RegionFindings {
         let lint = |(identity, (span, region)): (_, (Span, &Region))| {
             (identity, lint_region(region, &text.slice(span), document.options()))
         };
-        if new.len() > WORTH_THREADS {
+        if new.len() > REGIONS_WORTH_THREADS {
             self.0.par_extend(new.into_par_iter().map(lint));
         } else {
             self.0.extend(new.into_iter().map(lint));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::exchange::{self, Exchange, Sent};
@@ -9,6 +10,9 @@ use crate::base::text::{Span, Text};
 use crate::syntax::json::{Kind, Node, Tree};
 use crate::syntax::source_map::{Quoting, SourceMap, Stretch};
 use crate::syntax::yaml;
+
+/// Fewer regions than this are handled sooner than threads start.
+pub const REGIONS_WORTH_THREADS: usize = 16;
 
 /// No recording keeps a body deeper than this, so one that is read alone must leave room for as many levels.
 const DEEPEST_BODY: usize = 16;
@@ -55,12 +59,17 @@ impl Region {
         tree.root().map(find).unwrap_or_default()
     }
 
-    fn find(root: Node, read: impl Fn(Node, Sent) -> Region) -> Vec<Region> {
+    fn find(root: Node, read: impl Fn(Node, Sent) -> Region + Sync) -> Vec<Region> {
         let read = |exchange: Exchange| {
             let region = read(exchange.body, exchange.sent);
             if exchange.rests_on_body { Region { spelling: Spelling::Entangled, ..region } } else { region }
         };
-        let mut regions: Vec<_> = Exchange::find_all(root).into_iter().map(read).collect();
+        let exchanges = Exchange::find_all(root);
+        let mut regions: Vec<_> = if exchanges.len() > REGIONS_WORTH_THREADS {
+            exchanges.into_par_iter().map(read).collect()
+        } else {
+            exchanges.into_iter().map(read).collect()
+        };
         regions.sort_by_key(|region| region.span);
         regions
     }
