@@ -168,8 +168,10 @@ def cassette(size: int) -> str:
     response = compact({**reply, "content": [{"type": "text", "text": "Done."}]})
     parts = ["interactions:\n"]
     while size > 0:
+        # Bodies that are alike would be linted only once.
+        unique = folded[len(parts) % len(folded)].replace('"toolu_', f'"toolu_{len(parts)}')
         parts.append(
-            f"- request:\n    body: '{folded[len(parts) % len(folded)]}'\n"
+            f"- request:\n    body: '{unique}'\n"
             "    headers:\n      anthropic-version:\n      - '2023-06-01'\n"
             "    method: POST\n    uri: https://api.anthropic.com/v1/messages\n"
             f"  response:\n    body:\n      string: '{response}'\n    status:\n      code: 200\n      message: OK\n"

@@ -91,11 +91,13 @@ def request_times(editor: Editor) -> dict[str, float]:
 def editor_times(binary: Path, inputs: Inputs, size: int) -> dict[str, float]:
     request = inputs.file(generate.request, size)
     transcript = inputs.file(generate.transcript, size, "input.jsonl")
+    cassette = inputs.file(generate.cassette, size, "input.yaml")
     with Client([binary, "server"], inputs.folder) as client:
         editor = Editor(client, request)
         return {
             "Keystroke": editor.keystroke(KEYSTROKES, "missing-tool-result"),
             **transcript_times(Editor(client, transcript)),
+            "Keystroke in a cassette": Editor(client, cassette).keystroke(KEYSTROKES, "missing-tool-result"),
             **edit_times(editor),
             **request_times(editor),
         }
