@@ -8,7 +8,7 @@ use super::weigh::{is_in_scope, judge};
 use crate::analysis::reading::Reading;
 use crate::base::Severity;
 use crate::base::text::Text;
-use crate::conversation::{self};
+use crate::conversation;
 use crate::document::{Body, Document, Format};
 use crate::model::options::Options;
 use crate::rules::syntax::NOT_CHECKED;

@@ -84,9 +84,7 @@ pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
             "\nThe id that the error quotes is not in this file, so it may come from another conversation.";
     }
     conversation::for_each(file.document, file.text, |conversation| {
-        if conversation.origin == Origin::Resumed {
-            places.extend(rewind(conversation, culprit));
-        }
+        places.extend(rewind(conversation, culprit));
     });
     Explanation { verdict, places, is_complete: culprit.is_some() }
 }
@@ -186,7 +184,7 @@ fn indexed(conversation: &Conversation, list: &str, index: usize) -> Vec<Span> {
 
 /// The prompt that began the broken turn. With no finding, that is the last turn with calls before a recorded 400.
 fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
-    let Some(transcript) = live.transcript else { return Vec::new() };
+    let Some(transcript) = live.resumed_from() else { return Vec::new() };
     let entry_before = |offset, facts| live.entries_with(facts).rfind(|(_, entry)| entry.base <= offset);
     let recorded = transcript.last_pairing_error();
     let suspect =

@@ -288,8 +288,7 @@ fn literal_secret(server: Server, field: &str, node: Node) -> Option<Finding> {
         return None;
     }
     let token = secrets::tokens(raw).find(is_real)?;
-    let start = token.as_ptr().addr() - raw.as_ptr().addr();
-    let span = Span::from(start..start + token.len()).shifted(node.span().start);
+    let span = Span::within(raw, token).shifted(node.span().start);
     let own_name =
         node.key_name().filter(|name| field == server.client.env_key() && is_name(name)).map(str::to_owned);
     let name =
