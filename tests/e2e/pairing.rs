@@ -260,3 +260,17 @@ fn a_result_is_not_given_to_a_call_that_may_only_share_its_id() {
     let scattered = Linted::new(&pretty(&scattered), options("a.json", ""));
     assert_eq!(scattered.fixed(Applicability::Unsafe).text, scattered.text);
 }
+
+#[test]
+fn a_result_is_left_to_a_person_while_two_calls_with_its_id_are_open() {
+    let [first, second] = ["one", "two"].map(|name| with(call("a"), json!({"input": {"for": name}})));
+    let system = json!({"role": "system", "content": "Be brief."});
+    for messages in [
+        vec![assistant([first.clone()]), system, assistant([second.clone()]), user([result("a")])],
+        vec![assistant([first]), user([second]), user([result("a")])],
+    ] {
+        let linted = Linted::new(&pretty(&request(messages)), options("a.json", ""));
+        let fixed = linted.fixed_despite_refusals(Applicability::Unsafe).0.text;
+        assert!(!fixed.contains("a_2") && !fixed.contains("No result was recorded"), "{fixed}");
+    }
+}

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pairing::{Answer, Call};
 use super::{Conversation, Located};
 use crate::base::text::Span;
-use crate::knowledge::blocks::BlockKind;
+use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::HashedStr;
 
 #[derive(Default)]
@@ -52,6 +52,16 @@ impl Conversation<'_> {
                 };
                 let start = calls.partition_point(|call| Some(call.turn as usize) < turn);
                 let before = &calls[start..calls.partition_point(|call| Some(call.turn as usize) <= turn)];
+                if results[0].block.kind == BlockKind::Result {
+                    // Every call since the user last spoke is still open, whichever turn it stands in.
+                    let own = results[0].turn as usize;
+                    let last_user = self.turns[..own].iter().rposition(|turn| turn.role == Role::User);
+                    let until = |turn| calls.partition_point(|call| Some(call.turn as usize) <= turn);
+                    let open = &calls[until(last_user)..until(Some(own))];
+                    if open.len() > before.len() && kinds_of_call(open) > 1 {
+                        return false;
+                    }
+                }
                 let kinds_of_result = self.count_distinct(results.iter().map(|answer| answer.block));
                 kinds_of_call(before) == 1
                     || before.len() == results.len() && kinds_of_call(before) == kinds_of_result
