@@ -293,3 +293,14 @@ fn a_subagents_parents_may_lie_outside_its_file() {
     session.records.iter_mut().for_each(|record| record["isSidechain"] = json!(true));
     check(&session, &[]);
 }
+
+#[test]
+fn merging_user_lines_heals_text_before_a_result() {
+    let remark_before = |uuid, id| {
+        let mut session = healthy();
+        session.line(uuid)["message"]["content"] = json!([text("A remark."), result(id)]);
+        session
+    };
+    check(&remark_before("ra", "A"), &["text-before-result"]);
+    check(&remark_before("rb", "B"), &[]);
+}

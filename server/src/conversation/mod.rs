@@ -175,7 +175,7 @@ impl<'a> Conversation<'a> {
         self.entries_with(MessageFacts::MARKS).flat_map(of_entry)
     }
 
-    /// Whether Claude Code merged it from lines, moving the results of each ahead of the others' text.
+    /// Whether Claude Code merged it from lines.
     pub fn is_merged(&self) -> bool {
         matches!(self.origin, Origin::Resumed | Origin::Unloaded | Origin::Capture)
     }

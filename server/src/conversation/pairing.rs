@@ -77,12 +77,10 @@ impl<'a> Pairing<'a> {
         let mut previous = None;
         for (index, turn) in conversation.turns.iter().enumerate() {
             if turn.facts.intersects(MessageFacts::CALL | MessageFacts::RESULT | MessageFacts::SERVER) {
-                let (mut after_content, mut entry) = (false, turn.entries.start);
+                // When Claude Code merges lines, it moves all their results to the front.
+                let keeps_order = !is_merged || turn.entries.len() == 1;
+                let mut after_content = false;
                 for block in conversation.blocks(index) {
-                    if is_merged && block.entry != entry {
-                        after_content = false;
-                    }
-                    entry = block.entry;
                     match block.kind {
                         BlockKind::Call | BlockKind::ServerCall if block.id.is_present() => {
                             matcher.add_call(block, index as u32);
@@ -92,7 +90,7 @@ impl<'a> Pairing<'a> {
                         }
                         _ => {}
                     }
-                    after_content |= block.is_content() && !block.is(BlockFacts::MISPLACED);
+                    after_content |= keeps_order && block.is_content() && !block.is(BlockFacts::MISPLACED);
                 }
             }
             if turn.role != Role::System {

@@ -74,8 +74,7 @@ fn text_first(conversation: &Conversation, turn: usize, result: Located) -> Opti
     if server_calls::blocker_of(conversation, turn).is_some() {
         return None;
     }
-    let mut blocks =
-        conversation.blocks(turn).filter(|block| !conversation.is_merged() || block.entry == result.entry);
+    let mut blocks = conversation.blocks(turn);
     let intruder = blocks.find(|block| block.is_content() && !block.is(BlockFacts::MISPLACED))?;
     let results: Vec<_> = blocks.filter(|block| block.kind == BlockKind::Result).collect();
     let mut ops = conversation.remove_blocks(&results);
