@@ -8,6 +8,7 @@ mod explain;
 mod fixes;
 mod hostile;
 mod layers;
+mod loading;
 mod losslessness;
 mod mcp;
 mod navigation;

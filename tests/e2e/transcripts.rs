@@ -10,7 +10,7 @@ use crate::support::project::Project;
 use crate::support::session::{Session, healthy};
 
 #[track_caller]
-fn check(session: &Session, expected: &[&str]) -> Linted {
+pub fn check(session: &Session, expected: &[&str]) -> Linted {
     check_text("s.jsonl", &format!("\u{feff}{}", session.text().replace('\n', "\r\n\r\n")), expected);
     check_text("s.jsonl", &session.text(), expected)
 }
@@ -34,7 +34,7 @@ fn repair(linted: &Linted) -> Linted {
     fixed
 }
 
-fn compacted(preserved: Value) -> Session {
+pub fn compacted(preserved: Value) -> Session {
     let mut session = healthy();
     let metadata = json!({"preservedMessages": {"anchorUuid": "summary", "uuids": preserved}});
     session.add("boundary", json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "compactMetadata": metadata}));
@@ -158,8 +158,8 @@ fn damage_to_a_compaction_is_undone() {
     let (whole, boundary) = (session.text(), session.line("boundary").to_string());
     let glued = Linted::new(&whole.replace(&format!("{boundary}\n"), &boundary), options("s.jsonl", ""));
     assert_eq!(glued.fixed(Applicability::Safe).text, whole);
-    let fixed = check(session.delete("summary"), &["missing-preserved-line", "broken-parent-link:hint"])
-        .fixed(Applicability::Unsafe);
+    let fixed =
+        check(session.delete("summary"), &["missing-preserved-line:warning"]).fixed(Applicability::Unsafe);
     assert!(fixed.findings.is_empty() && resumed(&fixed).contains("Three."));
 }
 

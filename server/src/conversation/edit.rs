@@ -13,15 +13,16 @@ use crate::syntax::json::{Node, Tree};
 impl Conversation<'_> {
     /// Removes blocks, given in order, and any message that they leave empty.
     pub fn remove_blocks(&self, blocks: &[Located]) -> Vec<Op> {
-        let mut ops = Vec::new();
+        let (mut ops, mut emptied) = (Vec::new(), Vec::new());
         for group in blocks.chunk_by(|a, b| a.entry == b.entry) {
             let entry = self.entry_of(group[0]);
             if group.len() == entry.message.blocks.len() {
-                ops.extend(self.remove_message(entry));
+                emptied.push(entry);
             } else {
                 ops.extend(group.iter().map(|block| Op::Remove(block.span())));
             }
         }
+        ops.extend(self.remove_messages(&emptied));
         ops
     }
 
@@ -31,10 +32,11 @@ impl Conversation<'_> {
             .dropping(blocks.iter().map(|block| block.span()))
     }
 
-    pub fn remove_message(&self, entry: Entry) -> Vec<Op> {
-        match self.line_of(entry) {
-            Some((transcript, row)) => transcript.remove(row),
-            None => vec![Op::Remove(entry.span())],
+    pub fn remove_messages(&self, entries: &[Entry]) -> Vec<Op> {
+        match self.transcript {
+            Some(transcript) => transcript
+                .remove(&Vec::from_iter(entries.iter().filter_map(|entry| transcript.row_at(entry.base)))),
+            None => entries.iter().map(|entry| Op::Remove(entry.span())).collect(),
         }
     }
 

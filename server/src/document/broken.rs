@@ -10,7 +10,7 @@ use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
 use crate::knowledge::fields;
 use crate::model::options::Options;
-use crate::model::{HashedStr, Line, Message, MessageFacts, VendorEvidence};
+use crate::model::{Line, Message, MessageFacts, VendorEvidence};
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
@@ -19,8 +19,6 @@ pub struct Broken {
     pub stand_in: Message,
     /// Whether its path or its text, before or after the error, shows that it is ours.
     pub is_ours: bool,
-    /// For a line of a transcript, its parent, if that comes before the error.
-    pub parent: HashedStr,
     /// A whole record of a transcript that comes before the error. Claude Code loads it, and skips the rest.
     pub opening: Option<Line>,
 }
@@ -91,7 +89,7 @@ fn names_servers(text: &str, options: &Options) -> bool {
 
 impl Broken {
     pub fn new(error: SyntaxError, stand_in: Message) -> Broken {
-        Broken { error, stand_in, is_ours: false, parent: HashedStr::default(), opening: None }
+        Broken { error, stand_in, is_ours: false, opening: None }
     }
 
     pub(super) fn read(tree: &Tree, error: SyntaxError, expected: Expected, options: &Options) -> Broken {
@@ -106,7 +104,6 @@ impl Broken {
                 && starts_as_json(tree.text())
                 && shows_ours(tree.text());
         let (Some(root), false) = (root, broken.is_ours) else { return broken };
-        broken.parent = HashedStr::under(root, "parentUuid").unwrap_or_default();
         if expected == Expected::Record && tree.has_whole_root() {
             broken.opening = Line::read(root);
         }

@@ -9,6 +9,9 @@ use crate::knowledge::models;
 use crate::knowledge::resume::Version;
 use crate::syntax::json::Node;
 
+/// The `type` of the record that holds a fragment.
+pub const SET_ASIDE: &str = "torn-line";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineKind {
     /// A `user` or `assistant` line.
@@ -19,6 +22,8 @@ pub enum LineKind {
     Boundary,
     /// A `last-prompt`, which names the leaf to resume from.
     Pointer,
+    /// A `torn-line` record, in which a repair keeps a fragment.
+    SetAside,
     /// The start of a run in a capture.
     Init,
     #[default]
@@ -41,7 +46,6 @@ bitflags::bitflags! {
         const PAIRING_ERROR = 1 << 7;
         /// The client wrote it, not the person.
         const META = 1 << 8;
-        const FIRST_PROMPT = 1 << 9;
         /// A pointer that the person chose.
         const EXPLICIT = 1 << 10;
         /// The summary that a compaction wrote.
@@ -70,6 +74,8 @@ pub struct Line {
     pub session: HashedStr,
     pub version_span: Span,
     pub time: Option<SystemTime>,
+    /// The number of a prompt along its conversation, from 1.
+    pub turn: Option<u32>,
     pub model: Span,
     /// The other line that this one names: a pointer's leaf, a result's call, or a boundary's old tail.
     pub mention: HashedStr,
@@ -85,6 +91,26 @@ pub struct Preserved {
     pub list: Option<Vec<HashedStr>>,
     /// The first and the last of them, for clients that write no list.
     pub ends: [HashedStr; 2],
+}
+
+impl LineKind {
+    pub fn of(tag: &str, subtype: &str) -> LineKind {
+        match (tag, subtype) {
+            ("user" | "assistant", _) => LineKind::Message,
+            ("system", "compact_boundary") => LineKind::Boundary,
+            ("system", "init") => LineKind::Init,
+            ("system" | "attachment", _) => LineKind::Link,
+            ("progress", _) => LineKind::Progress,
+            ("last-prompt", _) => LineKind::Pointer,
+            (SET_ASIDE, _) => LineKind::SetAside,
+            _ => LineKind::Unknown,
+        }
+    }
+
+    /// Whether it has no place in the tree.
+    pub fn is_bookkeeping(self) -> bool {
+        !matches!(self, LineKind::Message | LineKind::Link | LineKind::Progress | LineKind::Boundary)
+    }
 }
 
 impl Line {
@@ -129,23 +155,14 @@ impl Line {
                 "apiError" if value.as_str() == Some("tool_history_mismatch") => {
                     line.facts |= LineFacts::PAIRING_ERROR
                 }
-                "turnPosition" => line.facts.set(
-                    LineFacts::FIRST_PROMPT,
-                    value.get("turnIndex").and_then(Node::as_integer) == Some(1),
-                ),
+                "turnPosition" => {
+                    line.turn = value.get("turnIndex").and_then(|turn| turn.as_integer()?.try_into().ok())
+                }
                 "compactMetadata" => line.preserved = Preserved::read(value).map(Box::new),
                 _ => {}
             }
         }
-        line.kind = match (tag, subtype) {
-            ("user" | "assistant", _) => LineKind::Message,
-            ("system", "compact_boundary") => LineKind::Boundary,
-            ("system", "init") => LineKind::Init,
-            ("system" | "attachment", _) => LineKind::Link,
-            ("progress", _) => LineKind::Progress,
-            ("last-prompt", _) => LineKind::Pointer,
-            _ => LineKind::Unknown,
-        };
+        line.kind = LineKind::of(tag, subtype);
         if let Some(message) =
             message.filter(|message| line.kind == LineKind::Message && message.get("content").is_some())
         {
@@ -164,8 +181,9 @@ impl Line {
             line.version == Some(Version(1, 0, 0)) || line.kind == LineKind::Init && line.version.is_none();
         line.facts.set(LineFacts::LOOK_ALIKE, is_look_alike);
         let has_links = !line.parent_span.is_empty() || line.mention.is_present();
-        (!tag.is_empty() && has_links || line.session.is_present() && line.kind != LineKind::Unknown)
-            .then_some(line)
+        let is_known =
+            line.session.is_present() && line.kind != LineKind::Unknown || line.kind == LineKind::SetAside;
+        (!tag.is_empty() && has_links || is_known).then_some(line)
     }
 
     fn note_message(&mut self, message: Node) {
@@ -195,11 +213,7 @@ impl Line {
 
     /// Whether the client follows parent links through it.
     pub fn is_node(&self) -> bool {
-        self.uuid.is_present()
-            && matches!(
-                self.kind,
-                LineKind::Message | LineKind::Link | LineKind::Progress | LineKind::Boundary
-            )
+        self.uuid.is_present() && !self.kind.is_bookkeeping()
     }
 
     /// Whether a person typed it.

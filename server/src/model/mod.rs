@@ -20,7 +20,7 @@ pub use block::{Block, BlockFacts, Content, ContentKind};
 pub use event::{Event, EventKind};
 pub use evidence::VendorEvidence;
 pub use head::{Head, HeadKind, Thinking, Tool};
-pub use line::{Line, LineFacts, LineKind};
+pub use line::{Line, LineFacts, LineKind, SET_ASIDE};
 pub use mark::{Mark, MarkKind};
 pub use message::{Message, MessageFacts};
 

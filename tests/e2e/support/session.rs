@@ -29,6 +29,12 @@ impl Session {
         self.user(uuid, json!(format!("prompt {uuid}")))
     }
 
+    /// A prompt with its number along the conversation.
+    pub fn turn(&mut self, uuid: &str, number: u32) -> &mut Session {
+        self.say(uuid).line(uuid)["turnPosition"] = json!({"turnIndex": number});
+        self
+    }
+
     pub fn assistant(&mut self, uuid: &str, reply: &str, block: Value) -> &mut Session {
         self.add(uuid, json!({"type": "assistant", "message": with(assistant([block]), json!({"id": reply, "model": "claude-opus-4-8"}))}))
     }

@@ -12,7 +12,9 @@ use crate::base::Severity;
 use crate::base::text::{MAX_FILE_BYTES, Span};
 use crate::document::{Body, Document, Format};
 use crate::rules::Finding;
+use crate::rules::case::Scope;
 use crate::rules::syntax::INVALID_JSON;
+use crate::rules::transcripts::chain::BROKEN_PARENT_LINK;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Applicability, Drops, Fix};
 
@@ -43,20 +45,32 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> R
     loop {
         let after = &vetted.draft;
         let history = if keeps_history { before.history() } else { None };
-        let harm = history.and_then(|history| history.harm(&after.reading.document, after.text()));
-        let new_faults = allowance.exceeded_by(&after.findings);
-        let refusal = match (harm, new_faults.first()) {
-            (Some(harm), _) => Refusal::Harms(harm),
-            // What broken syntax hid, or the other branch held, was there all along.
-            (None, Some(&first)) if !mends_syntax && keeps_history => {
-                Refusal::Causes(after.findings[first].rule)
-            }
-            (None, _) => return Ok(vetted),
+        let gains = history.map(|history| history.gains(&after.reading.document, after.text()));
+        // What broken syntax hid, or the other branch held, was there all along.
+        let is_excused = (mends_syntax || !keeps_history) && !matches!(gains, Some(Err(_)));
+        let mut new_faults = if is_excused { Vec::new() } else { allowance.exceeded_by(&after.findings) };
+        if let Some(Ok(gains)) = &gains {
+            new_faults.extend(sent_again(&after.findings, gains));
+        }
+        let refusal = match (gains, new_faults.first()) {
+            (Some(Err(harm)), _) => Refusal::Harms(harm),
+            (_, Some(&first)) => Refusal::Causes(after.findings[first].rule),
+            (_, None) => return Ok(vetted),
         };
         let fix_of = |index: usize| {
             Some((index, after.findings[index].fixes.iter().find(|fix| fix.applicability <= most)?))
         };
-        let batch = Batch::new(after, new_faults.into_iter().filter_map(fix_of));
+        let mut batch = Batch::new(after, new_faults.into_iter().filter_map(fix_of));
+        if batch.is_empty() && matches!(refusal, Refusal::Harms(_)) {
+            // A restored line takes effect, and so does whatever was wrong around it.
+            let decides_what_loads = |&index: &usize| {
+                let rule = after.findings[index].rule;
+                mends_syntax
+                    && (rule.is_about_pairing() || [&INVALID_JSON, &BROKEN_PARENT_LINK].contains(&rule))
+            };
+            batch =
+                Batch::new(after, (0..after.findings.len()).filter(decides_what_loads).filter_map(fix_of));
+        }
         if batch.is_empty() || rounds == MOST_FOLLOW_UPS {
             return Err(refusal);
         }
@@ -64,6 +78,17 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> R
         vetted.follow_ups.extend(batch.entries().iter().map(|entry| Arc::clone(&entry.fix)));
         rounds += 1;
     }
+}
+
+/// The errors in messages on lines that were not loaded, and that would now get the whole conversation rejected.
+fn sent_again(findings: &[Finding], lines: &[Span]) -> impl Iterator<Item = usize> {
+    (0..findings.len()).filter(move |&index| {
+        let Finding { severity, case, span, .. } = findings[index];
+        let line = lines.get(lines.partition_point(|line| line.end <= span.start));
+        severity == Severity::Error
+            && case.scope != Scope::File
+            && line.is_some_and(|line| line.contains(span))
+    })
 }
 
 /// Applies the fixes, if that mends their findings and neither breaks nor loses anything.
@@ -88,7 +113,7 @@ fn step<'a>(before: &Draft<'a>, entries: &[&Entry]) -> Result<Draft<'a>, Refusal
     } else if is_any_left(mended(), &before.findings, &after.findings) {
         return Err(Refusal::LeavesFinding);
     }
-    touched::compare((old, before.text()), (new, after.text()), &splices, &dropped_by(entries))?;
+    touched::compare((old, before.text()), (new, after.text()), &splices, &dropped_by(before, entries))?;
     Ok(after)
 }
 
@@ -103,8 +128,10 @@ fn splices_of(entries: &[&Entry]) -> Vec<Splice> {
 }
 
 /// In order, and with none inside another.
-fn dropped_by(entries: &[&Entry]) -> Vec<Span> {
-    let mut dropped: Vec<_> = entries.iter().flat_map(|entry| entry.fix.drops.spans()).copied().collect();
+fn dropped_by(before: &Draft, entries: &[&Entry]) -> Vec<Span> {
+    let superseded = before.history().into_iter().flat_map(|history| &history.superseded);
+    let mut dropped: Vec<_> =
+        entries.iter().flat_map(|entry| entry.fix.drops.spans()).chain(superseded).copied().collect();
     dropped.sort_unstable_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     dropped.dedup_by(|later, earlier| earlier.contains(*later));
     dropped

@@ -1,11 +1,15 @@
 //! What a transcript loads before a repair, to hold the repaired text against.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
-use crate::base::text::Text;
+use crate::base::text::{Span, Text};
+use crate::conversation::pairing::{Call, Pairing, Verdict};
 use crate::document::Document;
-use crate::model::LineFacts;
+use crate::model::options::Options;
+use crate::model::{LineFacts, MessageFacts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {
@@ -22,8 +26,12 @@ enum Standing {
     Unloaded,
 }
 
-/// The standing of each line that has something to send, by uuid.
-pub struct History(FxHashMap<u64, Standing>);
+pub struct History {
+    /// Of each line that has something to send, by uuid.
+    standings: FxHashMap<u64, Standing>,
+    /// The lines that a later one with the same uuid replaces.
+    pub superseded: Vec<Span>,
+}
 
 impl Transcript<'_> {
     fn sendable(&self) -> impl Iterator<Item = (RowId, u64)> {
@@ -33,12 +41,29 @@ impl Transcript<'_> {
         };
         (0..self.rows.len()).filter(is_sendable).map(|row| (row, self.rows[row].line.uuid.hash))
     }
+
+    /// The rows that are loaded, less the calls and results that the client drops for want of the other.
+    fn sent(&self, options: &Options) -> Vec<bool> {
+        let (mut sent, conversation) = self.gather(&self.client_path(), options);
+        let went_on = conversation.turns.iter().rposition(|turn| turn.facts.contains(MessageFacts::CONTENT));
+        let is_dropped = |call: &&Call| {
+            call.answer.is_none()
+                && Some(call.turn as usize) < went_on
+                && conversation.entry_of(call.block).message.blocks.len() == 1
+        };
+        let Pairing { calls, answers } = conversation.pairing();
+        let orphans =
+            answers.iter().filter(|answer| answer.verdict == Verdict::Orphan).map(|answer| answer.block);
+        let dropped = calls.iter().filter(is_dropped).map(|call| call.block).chain(orphans);
+        dropped.filter_map(|block| self.row_at(block.base)).for_each(|row| sent[row] = false);
+        sent
+    }
 }
 
 impl History {
     pub fn of(document: &Document, text: Text) -> History {
         let transcript = Transcript::read(document, text);
-        let (rows, loaded) = (&transcript.rows, transcript.loaded(document.options()));
+        let (rows, loaded) = (&transcript.rows, transcript.sent(document.options()));
         let prompts = transcript.path.iter().filter(|&&row| rows[row].line.is_prompt());
         let prompt_under: FxHashMap<_, _> = prompts.map(|&row| (rows[row].line.parent.hash, row)).collect();
         let is_replaced = |row: RowId| {
@@ -56,31 +81,45 @@ impl History {
                 Standing::Unloaded
             }
         };
-        let mut history = FxHashMap::with_capacity_and_hasher(rows.len(), Default::default());
-        history.extend(transcript.sendable().map(|(row, uuid)| (uuid, standing(row))));
-        History(history)
+        let mut standings = FxHashMap::with_capacity_and_hasher(rows.len(), Default::default());
+        standings.extend(transcript.sendable().map(|(row, uuid)| (uuid, standing(row))));
+        let superseded = (0..rows.len()).filter(|&row| !transcript.is_current(row));
+        History {
+            standings,
+            superseded: superseded.map(|row| rows[row].place(rows[row].line.span)).collect(),
+        }
     }
 
-    /// What a changed text does to this history. A line may go, if any that comes in its place is loaded.
-    pub fn harm(&self, document: &Document, text: Text) -> Option<Harm> {
+    /// Each line that a changed text loads and this one does not, with the one before, which may no longer merge with
+    /// the next. A line may go without harm, if any that comes in its place is loaded.
+    pub fn gains(&self, document: &Document, text: Text) -> Result<Vec<Span>, Harm> {
         let transcript = Transcript::read(document, text);
-        let loaded = transcript.loaded(document.options());
-        let summary =
-            (0..loaded.len()).rfind(|&row| loaded[row] && transcript.rows[row].line.is(LineFacts::SUMMARY));
-        let is_compacted = |row: RowId| Some(row) < summary && !transcript.moved.contains_key(&row);
-        let (mut still_loaded, mut adds_unloaded) = (0, false);
+        let (rows, loaded) = (&transcript.rows, transcript.sent(document.options()));
+        let summary = (0..loaded.len()).rfind(|&row| loaded[row] && rows[row].line.is(LineFacts::SUMMARY));
+        let newest = LazyCell::new(|| transcript.gather(&transcript.newest_path(), document.options()).0);
+        let is_compacted = |row: RowId, summary: RowId| {
+            row < summary && transcript.depths[row] <= transcript.depths[summary]
+        };
+        let is_abandoned =
+            |row: RowId| !newest[row] || summary.is_some_and(|summary| is_compacted(row, summary));
+        let (mut gains, mut still_loaded, mut adds_unloaded) = (Vec::new(), 0, false);
+        let mut previous = None;
         for (row, uuid) in transcript.sendable() {
-            match (self.0.get(&uuid), loaded[row]) {
+            let line = rows[row].place(rows[row].line.span);
+            match (self.standings.get(&uuid), loaded[row]) {
                 (Some(Standing::Loaded), true) => still_loaded += 1,
-                (Some(Standing::Loaded), false) => return Some(Harm::Unloads),
-                (Some(Standing::Rewound), true) => return Some(Harm::Revives),
-                (Some(Standing::Unloaded), true) if is_compacted(row) => return Some(Harm::Revives),
+                (Some(Standing::Loaded), false) => return Err(Harm::Unloads),
+                (Some(Standing::Rewound), true) => return Err(Harm::Revives),
+                (_, true) if is_abandoned(row) => return Err(Harm::Revives),
+                (_, true) => gains.extend(previous.into_iter().chain([line])),
                 (None, false) => adds_unloaded = true,
                 _ => {}
             }
+            previous = loaded[row].then_some(line).or(previous);
         }
-        let were_loaded = || self.0.values().filter(|&&standing| standing == Standing::Loaded).count();
-        (adds_unloaded && still_loaded < were_loaded()).then_some(Harm::Unloads)
+        let were_loaded =
+            || self.standings.values().filter(|&&standing| standing == Standing::Loaded).count();
+        if adds_unloaded && still_loaded < were_loaded() { Err(Harm::Unloads) } else { Ok(gains) }
     }
 }
 
@@ -111,7 +150,7 @@ mod tests {
     fn harm_of_relinking(from: &str, to: &str, is_summary: bool) -> Option<Harm> {
         let [old, new] = [from, to].map(|parent| transcript(parent, is_summary));
         let read = |text: &str| Document::read(text, Arc::default());
-        History::of(&read(&old), Text::Str(&old)).harm(&read(&new), Text::Str(&new))
+        History::of(&read(&old), Text::Str(&old)).gains(&read(&new), Text::Str(&new)).err()
     }
 
     #[test]

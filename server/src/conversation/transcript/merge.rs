@@ -1,12 +1,14 @@
 //! From lines to turns: recovering what parallel calls left off the path, and merging the lines of a reply.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cause, Loss, Row, RowId, Transcript};
+use super::{Cause, Row, RowId, Transcript};
 use crate::conversation::{Conversation, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::LineKind;
 use crate::model::options::Options;
+use crate::model::{LineFacts, LineKind};
 
 /// One reply and the user lines after it. A reply's lines may have results between them.
 #[derive(Default)]
@@ -120,17 +122,25 @@ impl<'a> Transcript<'a> {
     }
 
     /// Which rows the client loads as the file stands, breaks and all.
-    pub(super) fn loaded(&self, options: &Options) -> Vec<bool> {
-        let path = self.client_path();
-        let (mut claimed, left, first_findable) = self.beside(&path);
-        self.merge(
-            &path,
-            Origin::Resumed,
-            options,
-            &mut self.off_path(&left[first_findable..]),
-            &mut claimed,
-        );
-        claimed
+    pub fn loaded(&self, options: &Options) -> Vec<bool> {
+        self.gather(&self.client_path(), options).0
+    }
+
+    /// The same once the breaks are mended.
+    pub fn loaded_if_mended(&self, options: &Options) -> Vec<bool> {
+        self.gather(&self.path, options).0
+    }
+
+    /// The conversation along a path, and which rows it takes.
+    pub(super) fn gather<'t>(
+        &'t self,
+        path: &[RowId],
+        options: &'t Options,
+    ) -> (Vec<bool>, Conversation<'t>) {
+        let (mut claimed, left, first_findable) = self.beside(path);
+        let mut off_path = self.off_path(&left[first_findable..]);
+        let conversation = self.merge(path, Origin::Resumed, options, &mut off_path, &mut claimed);
+        (claimed, conversation)
     }
 
     /// Which rows are on a path, the other messages, and how many of those a compaction on it has discarded.
@@ -162,28 +172,47 @@ impl<'a> Transcript<'a> {
     fn strays(&self, off_path: &[RowId]) -> FxHashMap<RowId, Vec<RowId>> {
         let mut strays: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut calls = None;
+        // Where a reply went on from a result, that was a branch of its own.
+        let is_reply = |row: &&RowId| self.rows[**row].line.reply.is_present();
+        let went_on: LazyCell<FxHashSet<_>, _> = LazyCell::new(|| {
+            off_path.iter().filter(is_reply).filter_map(|&row| self.parent_of(row)).collect()
+        });
         for &row in off_path {
             let parent = self.parent_of(row);
             let Some(id) = ids(self.rows[row], BlockKind::Result).next() else { continue };
-            if parent.is_some_and(|parent| {
-                self.depths[parent].is_none()
-                    || ids(self.rows[parent], BlockKind::Call).any(|call| call == id)
-            }) {
+            if parent.is_some_and(|parent| ids(self.rows[parent], BlockKind::Call).any(|call| call == id)) {
                 continue;
             }
             let calls: &FxHashSet<_> = calls
                 .get_or_insert_with(|| self.rows.iter().flat_map(|&row| ids(row, BlockKind::Call)).collect());
-            // Far from the path, a line with no parent is more likely on a dead branch.
-            const NEARBY: usize = 32;
-            let before = (0..row).rev().take(NEARBY).find(|&earlier| self.depths[earlier].is_some());
             if !calls.contains(&id)
                 && self.is_main(row)
-                && let Some(before) = before.or(parent)
+                && !went_on.contains(&row)
+                && let Some(before) =
+                    self.end_of_path_before(row).or(parent.filter(|&parent| self.is_on_path(parent)))
             {
                 strays.entry(before).or_default().push(row);
             }
         }
         strays
+    }
+
+    /// The line of the path that a row was written after, if only parallel calls and results lie between them.
+    fn end_of_path_before(&self, row: RowId) -> Option<RowId> {
+        const MOST_BETWEEN: usize = 256;
+        let mut other_reply = None;
+        for earlier in (0..row).rev().take(MOST_BETWEEN).filter(|&earlier| self.is_main(earlier)) {
+            let line = self.rows[earlier].line;
+            if self.is_on_path(earlier) {
+                let is_same_reply = |reply| self.reply_of(earlier).or(self.own_reply(earlier)) == Some(reply);
+                return other_reply.is_none_or(is_same_reply).then_some(earlier);
+            }
+            if line.is_prompt() || line.kind == LineKind::Boundary {
+                return None;
+            }
+            other_reply = self.own_reply(earlier).or(other_reply);
+        }
+        None
     }
 
     fn merge<'t>(
@@ -197,8 +226,9 @@ impl<'a> Transcript<'a> {
         let mut conversation = Conversation::new(self.text, options, origin, path.len());
         conversation.transcript = Some(self);
         let root = path.first().map(|&root| self.rows[root].line);
-        conversation.starts_midway =
-            root.is_some_and(|root| root.parent.is_present() && root.kind != LineKind::Boundary);
+        conversation.starts_midway = root.is_some_and(|root| {
+            root.parent.is_present() && root.kind != LineKind::Boundary && !root.is(LineFacts::SUMMARY)
+        });
         let mut exchange = Exchange::default();
         for &row in path {
             if !exchange.accepts(row, self.rows[row]) {
@@ -225,7 +255,7 @@ impl<'a> Transcript<'a> {
         let lossy = self
             .breaks
             .iter()
-            .filter(|fault| fault.loss != Loss::Bridged && !matches!(fault.cause, Cause::Torn(_)));
+            .filter(|fault| fault.bridge.is_none() && !matches!(fault.cause, Cause::Torn(_)));
         let offsets =
             lossy.map(|fault| self.rows[fault.row].base).chain(self.torn.iter().map(|torn| torn.span.start));
         live.blur_around(offsets.collect());

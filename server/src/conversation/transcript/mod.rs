@@ -2,8 +2,11 @@
 
 mod capture;
 mod history;
+mod lost;
 mod merge;
 mod repair;
+mod resume;
+pub mod salvage;
 mod walk;
 
 use std::cell::OnceCell;
@@ -12,7 +15,7 @@ use std::time::SystemTime;
 pub use capture::for_each_lane;
 pub use history::{Harm, History};
 use rustc_hash::FxHashMap;
-pub use walk::{Break, Cause, Loss};
+pub use walk::{Break, Cause};
 
 use crate::base::text::{Span, Text};
 use crate::document::{Body, Broken, Document};
@@ -36,6 +39,8 @@ pub struct TornRow<'a> {
     pub broken: &'a Broken,
     /// The whole line, with its line break.
     pub span: Span,
+    /// Whether the client loads a whole record at its start.
+    pub opens_with_a_row: bool,
 }
 
 pub struct Transcript<'a> {
@@ -56,9 +61,13 @@ pub struct Transcript<'a> {
     pub pointer: Option<RowId>,
     /// Where a uuid repeats, the later line wins.
     by_uuid: FxHashMap<u64, u32>,
-    /// Parents that the compaction changes.
-    moved: FxHashMap<RowId, RowId>,
-    repeats_uuids: bool,
+    /// Parents that the compaction changes. The first line that it carries over has none if the anchor is lost.
+    moved: FxHashMap<RowId, Option<RowId>>,
+    /// The line that those carried over follow, and the last of them.
+    anchor: Option<RowId>,
+    pub preserved_tail: Option<RowId>,
+    /// The rows that lose in this way, by uuid.
+    superseded: FxHashMap<u64, Vec<RowId>>,
     is_subagent_file: bool,
     /// Each row's place in `path`.
     depths: Vec<Option<u32>>,
@@ -88,7 +97,9 @@ impl<'a> Transcript<'a> {
             pointer: None,
             by_uuid: FxHashMap::with_capacity_and_hasher(capacity, Default::default()),
             moved: FxHashMap::default(),
-            repeats_uuids: false,
+            anchor: None,
+            preserved_tail: None,
+            superseded: FxHashMap::default(),
             is_subagent_file: true,
             depths: Vec::new(),
             mentions: OnceCell::new(),
@@ -96,18 +107,20 @@ impl<'a> Transcript<'a> {
         };
         let (mut newest, mut boundaries) = (None, [None; 2]);
         for (index, (base, unit)) in document.units().enumerate() {
+            let mut line = unit.body.line();
             if let Body::Broken(broken) = &unit.body {
-                transcript.torn.push(TornRow { broken, span: document.span_of_unit(index) });
+                line = line
+                    .filter(|line| line.version.max(newest).is_none_or(|client| client >= Version::MENDS));
+                let span = document.span_of_unit(index);
+                transcript.torn.push(TornRow { broken, span, opens_with_a_row: line.is_some() });
             }
-            let Some(line) = unit.body.line() else { continue };
-            let skips_torn_lines = || line.version.max(newest).is_some_and(|client| client < Version::MENDS);
-            if matches!(unit.body, Body::Broken(_)) && skips_torn_lines() {
-                continue;
-            }
+            let Some(line) = line else { continue };
             let id = transcript.rows.len();
             transcript.rows.push(Row { line, base });
-            if line.uuid.is_present() {
-                transcript.repeats_uuids |= transcript.by_uuid.insert(line.uuid.hash, id as u32).is_some();
+            if line.uuid.is_present()
+                && let Some(earlier) = transcript.by_uuid.insert(line.uuid.hash, id as u32)
+            {
+                transcript.superseded.entry(line.uuid.hash).or_default().push(earlier as usize);
             }
             if line.version > newest {
                 (newest, transcript.newest) = (line.version, Some(id));
@@ -137,7 +150,11 @@ impl<'a> Transcript<'a> {
         if !uuid.is_present() {
             return None;
         }
-        self.by_uuid.get(&uuid.hash).map(|&row| row as usize)
+        self.row_of(uuid.hash)
+    }
+
+    fn row_of(&self, uuid: u64) -> Option<RowId> {
+        self.by_uuid.get(&uuid).map(|&row| row as usize)
     }
 
     /// The last row that starts at or before `offset`.
@@ -147,21 +164,31 @@ impl<'a> Transcript<'a> {
 
     /// A node of the main conversation that no later line with its uuid replaces.
     pub fn is_main(&self, row: RowId) -> bool {
-        let line = self.rows[row].line;
-        line.is_node() && (self.is_subagent_file || !line.is(LineFacts::SIDECHAIN)) && self.is_current(row)
+        self.rows[row].line.is_node() && !self.is_sidechain(row) && self.is_current(row)
+    }
+
+    fn is_sidechain(&self, row: RowId) -> bool {
+        self.rows[row].line.is(LineFacts::SIDECHAIN) && !self.is_subagent_file
+    }
+
+    /// A compaction that carries lines over makes the client forget all the others before it.
+    fn is_discarded(&self, row: RowId) -> bool {
+        self.preserved_tail.is_some() && Some(row) < self.boundary && !self.moved.contains_key(&row)
     }
 
     fn is_current(&self, row: RowId) -> bool {
-        !self.repeats_uuids || self.find(self.rows[row].line.uuid).is_none_or(|current| current == row)
+        self.superseded.is_empty() || self.find(self.rows[row].line.uuid).is_none_or(|current| current == row)
     }
 
     fn parent_of(&self, row: RowId) -> Option<RowId> {
         let parent = self.rows[row].line.parent;
         // The parent is nearly always the line before, which spares the lookup.
         let before = row.checked_sub(1).filter(|&before| {
-            !self.repeats_uuids && parent.is_present() && self.rows[before].line.uuid.hash == parent.hash
+            self.superseded.is_empty()
+                && parent.is_present()
+                && self.rows[before].line.uuid.hash == parent.hash
         });
-        self.moved.get(&row).copied().or(before).or_else(|| self.find(parent))
+        self.moved.get(&row).copied().unwrap_or_else(|| before.or_else(|| self.find(parent)))
     }
 
     /// The string at a span of a row.
@@ -192,14 +219,17 @@ impl<'a> Transcript<'a> {
             Some(list) => list.iter().map(|&uuid| self.find(uuid)).collect(),
             None => self.segment(preserved.ends),
         };
-        let (Some(kept @ [.., last]), Some(anchor)) = (kept.as_deref(), self.find(preserved.anchor)) else {
-            return;
+        let Some(kept @ [.., last]) = kept.as_deref() else { return };
+        let anchor = self.find(preserved.anchor);
+        let parents = [anchor].into_iter().chain(kept.iter().copied().map(Some));
+        (self.moved, self.anchor) = (kept.iter().copied().zip(parents).collect(), anchor);
+        self.preserved_tail = Some(*last);
+        let follows_them = |&row: &RowId| {
+            self.rows[row].line.parent.hash == preserved.anchor.hash
+                || self.parent_of(row).is_some_and(|parent| self.is_discarded(parent))
         };
-        let children = (boundary..self.rows.len())
-            .filter(|&row| self.rows[row].line.parent.hash == preserved.anchor.hash);
-        let mut moved: FxHashMap<_, _> = children.map(|child| (child, *last)).collect();
-        moved.extend(kept.iter().copied().zip([anchor].into_iter().chain(kept.iter().copied())));
-        self.moved = moved;
+        let followers: Vec<_> = (boundary + 1..self.rows.len()).filter(follows_them).collect();
+        self.moved.extend(followers.into_iter().map(|row| (row, Some(*last))));
     }
 
     fn segment(&self, [head, tail]: [HashedStr; 2]) -> Option<Vec<RowId>> {

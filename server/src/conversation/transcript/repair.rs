@@ -1,7 +1,7 @@
 //! Adding, moving and removing lines. Each goes where it belongs, and the chain is linked through it:
 //! a line appended to the file would become the leaf and cut the conversation short.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RowId, Transcript};
 use crate::base::text::Span;
@@ -51,22 +51,42 @@ impl Transcript<'_> {
         }
     }
 
-    /// Removes a line. Whatever named it names its parent instead.
-    pub fn remove(&self, row: RowId) -> Vec<Op> {
-        let removed = self.rows[row];
-        let whole = removed.place(removed.line.span);
-        let parent = Some(removed.line.parent).filter(|parent| parent.is_present());
-        let parent = parent.map_or(Piece::literal("null"), |parent| Piece::Copy(removed.place(parent.span)));
-        let redirect = |&(span, is_item): &(Span, bool)| {
-            if is_item { Op::Remove(span) } else { Op::Replace(span, vec![parent.clone()]) }
-        };
-        let elsewhere = self.mentions_of(row).iter().filter(|(span, _)| !whole.contains(*span));
-        elsewhere.map(redirect).chain([Op::Remove(whole)]).collect()
+    /// Removes lines, with any earlier copies. Whatever named one names its nearest ancestor that stays.
+    pub fn remove(&self, rows: &[RowId]) -> Vec<Op> {
+        let removed: FxHashSet<_> = rows.iter().copied().collect();
+        let copies =
+            rows.iter().filter_map(|&row| self.superseded.get(&self.rows[row].line.uuid.hash)).flatten();
+        let gone: FxHashSet<_> = rows.iter().chain(copies).copied().collect();
+        let mut ops = Vec::new();
+        // For each removed line, the highest one of the run that it is in.
+        let mut tops = FxHashMap::default();
+        for &row in rows {
+            let parent = self.find(self.rows[row].line.parent).filter(|parent| removed.contains(parent));
+            let top = parent.map_or(row, |parent| tops.get(&parent).copied().unwrap_or(parent));
+            tops.insert(row, top);
+            let link = Some(self.rows[top].line.parent).filter(|parent| parent.is_present());
+            let heir =
+                link.map_or(Piece::literal("null"), |link| Piece::Copy(self.rows[top].place(link.span)));
+            let stays = |(span, _): &&(Span, bool)| {
+                self.row_at(span.start).is_none_or(|owner| !gone.contains(&owner))
+            };
+            ops.extend(self.mentions_of(row).iter().filter(stays).map(|&(span, is_item)| {
+                if is_item { Op::Remove(span) } else { Op::Replace(span, vec![heir.clone()]) }
+            }));
+        }
+        let mut gone = Vec::from_iter(gone);
+        gone.sort_unstable();
+        ops.extend(gone.into_iter().map(|row| Op::Remove(self.rows[row].place(self.rows[row].line.span))));
+        ops
     }
 
     /// The one of these rows that is furthest down the path.
     pub fn deepest(&self, rows: impl Iterator<Item = RowId>) -> Option<RowId> {
         rows.filter(|&row| self.is_on_path(row)).max_by_key(|&row| self.depths[row])
+    }
+
+    pub fn depth(&self, row: RowId) -> Option<u32> {
+        self.depths[row]
     }
 
     pub fn is_on_path(&self, row: RowId) -> bool {
@@ -103,7 +123,7 @@ impl Transcript<'_> {
                 Piece::Copy(Span::new(parent.end, whole.end)),
             ]),
         };
-        [self.remove(row), self.link_in(anchor, line, self.uuid_of(row))].concat()
+        [self.remove(&[row]), self.link_in(anchor, line, self.uuid_of(row))].concat()
     }
 
     fn link_in(&self, anchor: RowId, line: Piece, uuid: Piece) -> Vec<Op> {

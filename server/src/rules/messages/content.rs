@@ -133,7 +133,7 @@ fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
         };
         let removal = conversation
             .can_spare(entry)
-            .then(|| Fix::unsafe_edit("Remove the message", conversation.remove_message(entry)));
+            .then(|| Fix::unsafe_edit("Remove the message", conversation.remove_messages(&[entry])));
         found.push(finding.fixes(removal));
     }
 }

@@ -123,7 +123,7 @@ fn end_on_the_user(conversation: &Conversation, last: usize) -> Vec<Fix> {
     let entries = conversation.turns[last].entries.clone().map(|entry| conversation.entries[entry as usize]);
     let remove = Fix::unsafe_edit(
         "Remove the assistant's last message",
-        entries.flat_map(|entry| conversation.remove_message(entry)),
+        entries.flat_map(|entry| conversation.remove_messages(&[entry])),
     );
     let said: Vec<_> = conversation.blocks(last).map(Located::span).collect();
     let remove = if said.is_empty() { remove } else { remove.dropping(said).at_least(Applicability::Choice) };

@@ -3,9 +3,9 @@
 use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::Conversation;
-use crate::conversation::transcript::{Break, Cause, Loss, RowId, Transcript};
+use crate::conversation::transcript::{Break, Cause, RowId, Transcript};
 use crate::knowledge::blocks::Role;
-use crate::model::{LineFacts, MessageFacts};
+use crate::model::MessageFacts;
 use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -58,30 +58,54 @@ rules! {
 pub struct HistoryLoss<'c, 'a> {
     pub live: &'c Conversation<'a>,
     pub transcript: &'c Transcript<'a>,
-    /// The offset and the turn of each message line, in file order. Empty unless there is a break.
-    turns: Vec<(u32, usize)>,
+    /// Which rows the client loads. Empty unless there is a break.
+    loaded: Vec<bool>,
+    /// For each message that the client does not load in full, how far down the path that starts.
+    lost: Vec<u32>,
+    /// How far down the path the client gets.
+    reached: Option<u32>,
 }
 
 impl<'c, 'a> HistoryLoss<'c, 'a> {
     pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> HistoryLoss<'c, 'a> {
         if transcript.breaks.is_empty() {
-            return HistoryLoss { live, transcript, turns: Vec::new() };
+            return HistoryLoss { live, transcript, loaded: Vec::new(), lost: Vec::new(), reached: None };
         }
-        let mut turns: Vec<_> = live.entries.iter().map(|entry| (entry.base, entry.turn as usize)).collect();
-        turns.sort_unstable();
-        HistoryLoss { live, transcript, turns }
+        let (loaded, wanted) = (transcript.loaded(live.options), transcript.loaded_if_mended(live.options));
+        let (mut lost, mut depth, mut last_turn) = (Vec::new(), 0, None);
+        for (entry, row) in
+            live.entries.iter().filter_map(|entry| Some((entry, transcript.row_at(entry.base)?)))
+        {
+            depth = transcript.depth(row).map_or(depth, |own| own.max(depth));
+            if wanted[row] && !loaded[row] && last_turn.replace(entry.turn) != Some(entry.turn) {
+                lost.push(depth);
+            }
+        }
+        let reached =
+            transcript.path.iter().rfind(|&&row| loaded[row]).and_then(|&row| transcript.depth(row));
+        HistoryLoss { live, transcript, loaded, lost, reached }
     }
 
     pub fn effect(&self, fault: &Break) -> (Severity, String) {
-        let at = self.turns.partition_point(|&(base, _)| base < self.transcript.rows[fault.row].base);
-        let earlier = at.checked_sub(1).map_or(0, |last| self.turns[last].1 + 1);
-        let later = self.turns.get(at).map_or(0, |&(_, turn)| self.live.turns.len() - turn);
-        let (lost, side) = match fault.loss {
-            Loss::Bridged => return (Severity::Hint, "Claude Code bridges the gap on resume.".to_owned()),
-            Loss::Earlier => (earlier, "before this"),
-            Loss::Later => (later, "from here on"),
+        let (transcript, breaks) = (self.transcript, &self.transcript.breaks);
+        let above = |row: RowId| self.lost.partition_point(|&lost| Some(lost) < transcript.depth(row));
+        let (lost, side) = if self.reached.is_some() && self.reached < transcript.depth(fault.row) {
+            (self.lost.len() - above(fault.row), "from here on")
+        } else if fault.bridge.is_none() && fault.cause != Cause::Bypass {
+            (above(fault.row), "before this")
+        } else if self.loaded[fault.row] {
+            // A bridge can pass over lines. What is lost beyond the next break is that one's doing.
+            let next = breaks.get(
+                breaks.partition_point(|other| transcript.depth(other.row) >= transcript.depth(fault.row)),
+            );
+            (above(fault.row) - next.map_or(0, |next| above(next.row)), "before this")
+        } else {
+            (0, "")
         };
         match lost {
+            0 if fault.bridge.is_some() => {
+                (Severity::Hint, "Claude Code bridges the gap on resume.".to_owned())
+            }
             0 => (Severity::Hint, "No message is lost by it.".to_owned()),
             _ => (
                 Severity::Error,
@@ -107,6 +131,9 @@ fn broken_link(losses: &HistoryLoss, fault: &Break) -> Option<Finding> {
         Cause::Null => "This line has no parent, in the middle of a conversation.",
         Cause::Cycle => "This line's parent is one of its own descendants.",
         Cause::UnknownType => "This line's parent is of a type that Claude Code does not follow.",
+        Cause::Bypass => {
+            "The call of this result is gone, and its link leads past the other calls of that reply."
+        }
         Cause::Torn(_) => return None,
     };
     let (row, predecessor) = (losses.transcript.rows[fault.row], losses.transcript.rows[fault.predecessor]);
@@ -123,9 +150,7 @@ fn broken_link(losses: &HistoryLoss, fault: &Break) -> Option<Finding> {
 
 fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
     let rows = &transcript.rows;
-    if transcript.pointer.is_some_and(|pointer| {
-        rows[pointer].line.is(LineFacts::EXPLICIT) && Some(pointer) > transcript.last_node()
-    }) {
+    if transcript.chosen_leaf().is_some() {
         return None;
     }
     // A result that was appended late says nothing about how far the conversation got.
@@ -164,9 +189,8 @@ fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
 }
 
 fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
-    let Some(boundary) =
-        transcript.boundary.filter(|&row| transcript.is_on_path(row)).map(|row| transcript.rows[row])
-    else {
+    let is_in_effect = |&row: &RowId| transcript.is_on_path(transcript.preserved_tail.unwrap_or(row));
+    let Some(boundary) = transcript.boundary.filter(is_in_effect).map(|row| transcript.rows[row]) else {
         return;
     };
     let Some(preserved) = &boundary.line.preserved else { return };
@@ -181,7 +205,8 @@ fn missing_preserved(transcript: &Transcript, found: &mut Vec<Finding>) {
             (boundary.place(preserved.anchor.span), Piece::Copy(boundary.place(boundary.line.uuid.span)));
         let finding = MISSING_PRESERVED_LINE
             .at(span, "The compaction's summary, which the lines that it keeps follow, is not in the file.")
-            .effect("On resume Claude Code loses it, and them.");
+            .severity(Severity::Warning)
+            .effect("Claude Code resumes without it.");
         found.push(
             finding.fix(Fix::unsafe_edit(
                 "Make them follow the compaction itself",

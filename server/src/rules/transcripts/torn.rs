@@ -3,11 +3,12 @@
 use super::chain::HistoryLoss;
 use crate::base::Severity;
 use crate::base::text::Span;
-use crate::conversation::transcript::{Cause, TornRow};
+use crate::conversation::transcript::{Cause, TornRow, salvage};
+use crate::model::SET_ASIDE;
 use crate::rules::{Finding, syntax};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
-use crate::syntax::json::{Problem, Tree, literal, skim};
+use crate::syntax::json::{Problem, literal};
 
 pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
     let transcript = losses.transcript;
@@ -26,10 +27,7 @@ pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
             true,
         );
         let salvage = salvage(torn, &line);
-        let is_partly_loaded = transcript
-            .row_at(torn.span.start)
-            .is_some_and(|row| transcript.rows[row].base == torn.span.start);
-        let skipped = if is_partly_loaded { "the rest of this line" } else { "this line" };
+        let skipped = if torn.opens_with_a_row { "the rest of this line" } else { "this line" };
         let cost = breaks.iter().map(|fault| losses.effect(fault)).max_by_key(|(severity, _)| *severity);
         let (severity, effect) = match cost {
             _ if torn.broken.error.problem == Problem::TooDeep => {
@@ -54,7 +52,7 @@ pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
             let fragment = line.trim_end_matches(['\r', '\n']);
             let span = Span::from(0..fragment.len()).shifted(torn.span.start);
             let set_aside =
-                Op::Rewrite(span, format!("{{\"type\":\"torn-line\",\"text\":{}}}", literal(fragment)));
+                Op::Rewrite(span, format!("{{\"type\":\"{SET_ASIDE}\",\"text\":{}}}", literal(fragment)));
             let relinks = breaks.iter().map(|fault| losses.relink(fault));
             Fix::unsafe_edit(
                 "Keep the fragment as a note, and link the chain past it",
@@ -65,43 +63,25 @@ pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
     }
 }
 
-/// A fix that gives back whole records, if the line holds any.
+/// A fix that gives each write a line of its own again, if the line holds several or is padded.
 fn salvage(torn: &TornRow, line: &str) -> Option<Fix> {
-    let at = |range: std::ops::Range<usize>| Span::from(range).shifted(torn.span.start);
-    let padding = line.len() - line.trim_start_matches('\0').len();
-    if padding > 0 {
-        return Some(Fix::safe_edit("Remove the NUL bytes", [Op::Rewrite(at(0..padding), String::new())]));
+    let parts = salvage::parts(line);
+    if !line.contains('\0') && !parts.iter().any(|part| salvage::is_record(&line[part.clone()])) {
+        return None;
     }
-    let mut splits = record_starts(line);
-    if splits.is_empty() {
-        splits.extend(last_record_start(line));
-    }
-    let ops: Vec<_> = splits.into_iter().map(|start| Op::BreakLine(at(start..start))).collect();
-    (!ops.is_empty()).then(|| Fix::safe_edit("Give each record a line of its own", ops))
-}
-
-/// Where something follows each of the whole records that a line opens with.
-fn record_starts(line: &str) -> Vec<usize> {
-    let bytes = line.as_bytes();
-    let next = |&start: &usize| {
-        if bytes.get(start) != Some(&b'{') {
-            return None;
+    let starts = [0].into_iter().chain(parts.iter().map(|part| part.end));
+    let ends = parts.iter().map(|part| part.start).chain([line.len()]);
+    let mut ops = Vec::new();
+    for (index, (start, end)) in starts.zip(ends).enumerate() {
+        let at = |range: std::ops::Range<usize>| Span::from(range).shifted(torn.span.start + start as u32);
+        let gap = &line[start..end];
+        if index > 0 && index < parts.len() {
+            ops.push(Op::BreakLine(at(0..0)));
         }
-        let end = skim::value_end(bytes, start)?;
-        let rest = bytes[end..].trim_ascii_start();
-        (!rest.is_empty() && Tree::parse(&line[start..end]).error.is_none()).then(|| bytes.len() - rest.len())
-    };
-    std::iter::successors(skim::root_start(line), next).skip(1).collect()
-}
-
-/// Where a whole record starts that was written straight after a torn one.
-fn last_record_start(line: &str) -> Option<usize> {
-    const MOST_TRIES: usize = 16;
-    let openings = ["{\"parentUuid\"", "{\"type\""]
-        .into_iter()
-        .flat_map(|opening| line.match_indices(opening).filter(|(at, _)| *at > 0).take(MOST_TRIES));
-    openings.map(|(at, _)| at).find(|&at| {
-        let tree = Tree::parse(&line[at..]);
-        tree.error.is_none() && tree.root().is_some_and(|record| record.has("sessionId"))
-    })
+        if let (Some(first), Some(last)) = (gap.find('\0'), gap.rfind('\0')) {
+            ops.push(Op::Rewrite(at(first..last + 1), String::new()));
+        }
+    }
+    let title = if parts.len() > 1 { "Give each record a line of its own" } else { "Remove the NUL bytes" };
+    (!ops.is_empty()).then(|| Fix::safe_edit(title, ops))
 }
