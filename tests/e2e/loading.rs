@@ -1,7 +1,7 @@
 //! What Claude Code loads from a damaged transcript, and where a repair links it.
 
 use serde_json::{Value, json};
-use turnlint::analysis::Applicability;
+use turnlint::analysis::{Applicability, apply};
 
 use crate::support::build::*;
 use crate::support::harness::{Linted, check_text, options};
@@ -152,4 +152,15 @@ fn a_line_is_removed_with_its_copies() {
     let fixed = check_text("s.jsonl", &session.text().repeat(2), &["missing-thinking-signature:warning"])
         .fixed(Applicability::Unsafe);
     assert!(fixed.findings.is_empty() && !fixed.text.contains("Hm."));
+}
+
+#[test]
+fn only_a_person_restores_a_branch_that_would_take_the_place_of_the_one_that_resumes() {
+    let text = damaged(&mut rewound(), "p3", |line| line[..40].to_owned());
+    let linted = Linted::new(&text, options("s.jsonl", ""));
+    assert_eq!(linted.fixed_despite_refusals(Applicability::Unsafe).0.text, text);
+    let fixer = linted.analysis.fixer().unwrap();
+    let choice = fixer.offer(&fixer.fixes_of(&linted.findings[0])[1]).unwrap();
+    let loaded = loaded_after_repair(&apply(&text, &choice.splices));
+    assert!(loaded.contains("One.") && loaded.contains("Three.") && !loaded.contains("Abandoned."));
 }

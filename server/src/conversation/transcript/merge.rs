@@ -1,5 +1,6 @@
 //! From lines to turns: recovering what parallel calls left off the path, and merging the lines of a reply.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -126,9 +127,13 @@ impl<'a> Transcript<'a> {
         self.gather(&self.client_path(), options).0
     }
 
-    /// The same once the breaks are mended.
-    pub fn loaded_if_mended(&self, options: &Options) -> Vec<bool> {
-        self.gather(&self.path, options).0
+    /// The same once the breaks are mended: of the branch that resumes, and of the newest one.
+    pub fn loaded_if_mended(&self, options: &Options) -> [Vec<bool>; 2] {
+        let resumed = self.gather(&self.path, options).0;
+        match self.newest_path() {
+            Cow::Borrowed(_) => [resumed.clone(), resumed],
+            Cow::Owned(newest) => [resumed, self.gather(&newest, options).0],
+        }
     }
 
     /// The conversation along a path, and which rows it takes.

@@ -33,7 +33,7 @@ rules! {
     /// The last `last-prompt` line decides which branch is loaded. After two sessions wrote to one file, or a
     /// crash after a rewind, it can name the older one.
     ///
-    /// Switching branches unloads the other, so the fix is offered only in the editor.
+    /// Switching branches unloads the other, so only the editor and `turnlint rescue` offer it.
     UNLOADED_MESSAGES: "unloaded-messages", Warning,
     case: Case::FILE,
     example: Example::file("session.jsonl", r#"
@@ -58,20 +58,32 @@ rules! {
 pub struct HistoryLoss<'c, 'a> {
     pub live: &'c Conversation<'a>,
     pub transcript: &'c Transcript<'a>,
-    /// Which rows the client loads. Empty unless there is a break.
+    /// Which rows the client loads. Empty unless the file is damaged.
     loaded: Vec<bool>,
     /// For each message that the client does not load in full, how far down the path that starts.
     lost: Vec<u32>,
     /// How far down the path the client gets.
     reached: Option<u32>,
+    /// Whether damage makes it load lines that are not of the newest branch.
+    loads_abandoned: bool,
 }
 
 impl<'c, 'a> HistoryLoss<'c, 'a> {
     pub fn new(live: &'c Conversation<'a>, transcript: &'c Transcript<'a>) -> HistoryLoss<'c, 'a> {
-        if transcript.breaks.is_empty() {
-            return HistoryLoss { live, transcript, loaded: Vec::new(), lost: Vec::new(), reached: None };
+        if transcript.breaks.is_empty() && transcript.torn.is_empty() {
+            return HistoryLoss {
+                live,
+                transcript,
+                loaded: Vec::new(),
+                lost: Vec::new(),
+                reached: None,
+                loads_abandoned: false,
+            };
         }
-        let (loaded, wanted) = (transcript.loaded(live.options), transcript.loaded_if_mended(live.options));
+        let loaded = transcript.loaded(live.options);
+        let [wanted, newest] = transcript.loaded_if_mended(live.options);
+        let loads_abandoned = (0..loaded.len())
+            .any(|row| loaded[row] && !newest[row] && transcript.rows[row].line.sent().is_some());
         let (mut lost, mut depth, mut last_turn) = (Vec::new(), 0, None);
         for (entry, row) in
             live.entries.iter().filter_map(|entry| Some((entry, transcript.row_at(entry.base)?)))
@@ -83,7 +95,7 @@ impl<'c, 'a> HistoryLoss<'c, 'a> {
         }
         let reached =
             transcript.path.iter().rfind(|&&row| loaded[row]).and_then(|&row| transcript.depth(row));
-        HistoryLoss { live, transcript, loaded, lost, reached }
+        HistoryLoss { live, transcript, loaded, lost, reached, loads_abandoned }
     }
 
     pub fn effect(&self, fault: &Break) -> (Severity, String) {
@@ -112,6 +124,18 @@ impl<'c, 'a> HistoryLoss<'c, 'a> {
                 format!("On resume Claude Code loses the {} {side}.", count(lost, "message")),
             ),
         }
+    }
+
+    /// A repair that brings back the newest branch unloads what stood in for it, which only a person may decide.
+    pub fn or_leaving_branch(&self, fix: Fix) -> Vec<Fix> {
+        let leaving = self.loads_abandoned.then(|| {
+            Fix {
+                title: format!("{}, even if the older branch then no longer resumes", fix.title),
+                ..fix.clone()
+            }
+            .switching_branch()
+        });
+        [fix].into_iter().chain(leaving).collect()
     }
 
     pub fn relink(&self, fault: &Break) -> Op {
@@ -144,7 +168,10 @@ fn broken_link(losses: &HistoryLoss, fault: &Break) -> Option<Finding> {
         .severity(severity)
         .effect(effect)
         .related(predecessor.place(predecessor.line.uuid.span), "its likely parent")
-        .fix(Fix::unsafe_edit("Link the line to the one before it", [losses.relink(fault)]));
+        .fixes(losses.or_leaving_branch(Fix::unsafe_edit(
+            "Link the line to the one before it",
+            [losses.relink(fault)],
+        )));
     Some(finding)
 }
 
@@ -168,11 +195,14 @@ fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
     let roles: Vec<_> = newer.iter().filter_map(|&row| Some(rows[row].line.sent()?.role)).collect();
     roles.iter().find(|&&role| role == Role::Assistant)?;
     let (first, leaf, last) = (rows[*newer.first()?], *newer.last()?, rows.last()?);
-    let session = Piece::Copy(rows[leaf].place(rows[leaf].line.session.span));
-    let mut members = vec![("leafUuid", transcript.uuid_of(leaf))];
-    members.extend(rows[leaf].line.session.is_present().then_some(("sessionId", session)));
-    members.extend((Some(leaf) != transcript.last_node()).then(|| ("explicit", Piece::literal(true))));
-    let switch = Op::After(last.place(last.line.span), vec![Piece::tagged("last-prompt", members)]);
+    let point_to = |leaf: RowId| {
+        let session = Piece::Copy(rows[leaf].place(rows[leaf].line.session.span));
+        let mut members = vec![("leafUuid", transcript.uuid_of(leaf))];
+        members.extend(rows[leaf].line.session.is_present().then_some(("sessionId", session)));
+        members.extend((Some(leaf) != transcript.last_node()).then(|| ("explicit", Piece::literal(true))));
+        [Op::After(last.place(last.line.span), vec![Piece::tagged("last-prompt", members)])]
+    };
+    let stay = Fix::editor_choice("Stay on the older branch", point_to(*transcript.path.last()?));
     let resumed = rows[*transcript.path.last()?];
     let finding = UNLOADED_MESSAGES
         .at(
@@ -184,7 +214,8 @@ fn unloaded(live: &Conversation, transcript: &Transcript) -> Option<Finding> {
             count(roles.chunk_by(Role::eq).count(), "message")
         ))
         .related(resumed.place(resumed.line.uuid.span), "the conversation resumes from here")
-        .fix(Fix::editor_choice("Resume the newer branch instead", [switch]).switching_branch());
+        .fix(Fix::editor_choice("Resume the newer branch instead", point_to(leaf)).switching_branch())
+        .fix(stay);
     Some(finding)
 }
 

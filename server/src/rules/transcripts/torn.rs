@@ -59,7 +59,7 @@ pub fn check(losses: &HistoryLoss, found: &mut Vec<Finding>) {
                 relinks.chain([set_aside]),
             )
         });
-        found.push(finding.severity(severity).effect(effect).fix(fix));
+        found.push(finding.severity(severity).effect(effect).fixes(losses.or_leaving_branch(fix)));
     }
 }
 
