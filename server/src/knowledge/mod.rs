@@ -6,6 +6,7 @@ pub mod errors;
 pub mod fields;
 pub mod mistakes;
 pub mod models;
+pub mod pasted;
 pub mod resume;
 pub mod tools;
 

@@ -1,15 +1,12 @@
 //! From the text of an API error to its fault, and to its place in a file.
 
-mod pasted;
-
-use pasted::Pasted;
-
 use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::Document;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
+use crate::knowledge::pasted::Pasted;
 use crate::model::{LineFacts, MessageFacts};
 use crate::rules::{self, Finding, Rule};
 
