@@ -15,7 +15,7 @@ fn each_bad_example_shows_its_rule_alone_and_each_good_one_is_clean() {
         let bad = project.check(&[example.file]);
         let found = bad.each("code").into_iter().zip(bad.each("severity"));
         let found: Vec<_> = found.filter(|(code, level)| level != "hint" || code == rule.code).collect();
-        project.write(example.file, example.good());
+        project.write(example.file, example.good_in_full());
         let good = project.check(&[example.file]);
         if found != [(rule.code.to_owned(), rule.severity.name().to_owned())]
             || good.status != 0

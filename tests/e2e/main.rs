@@ -11,6 +11,7 @@ mod layers;
 mod loading;
 mod losslessness;
 mod mcp;
+mod media;
 mod navigation;
 mod pairing;
 mod privacy;

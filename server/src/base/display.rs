@@ -70,6 +70,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "5 MB", "10.4 MB". It rounds up, so that a size over a limit never reads as the limit.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", (bytes * 10).div_ceil(1 << 20) as f64 / 10.0)
+}
+
 /// "`a`, `b` or `c`".
 pub fn alternatives(words: &[&str]) -> String {
     let quoted: Vec<_> = words.iter().map(|word| quote(word)).collect();

@@ -2,6 +2,7 @@
 
 mod doubt;
 mod edit;
+pub mod media;
 pub mod pairing;
 mod read;
 pub mod transcript;

@@ -47,8 +47,8 @@ pub static UNSEEN_FAULTS: &[(&[&str], &str)] = &[
         "This is not a fault in the history's structure: the content was refused.",
     ),
     (
-        &["unable to download the file", "could not process image"],
-        "This is not a fault in the history's structure: the API could not fetch or read a file that it names.",
+        &["unable to download the file"],
+        "This is not a fault in the history's structure: the API could not fetch a file that it names.",
     ),
     (
         &["schema is too complex"],

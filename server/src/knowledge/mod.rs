@@ -4,6 +4,7 @@ pub mod blocks;
 pub mod clients;
 pub mod errors;
 pub mod fields;
+pub mod limits;
 pub mod mistakes;
 pub mod models;
 pub mod pasted;

@@ -19,6 +19,8 @@ pub struct Model {
     pub system_role: SystemRole,
     pub efforts: &'static [&'static str],
     pub max_output: i64,
+    /// Whether its context window is 200k tokens, which allows fewer images and PDF pages.
+    pub has_small_window: bool,
     /// Whether a thinking signature also covers everything before its block.
     pub binds_signatures: bool,
     pub strict_limits: StrictLimits,
@@ -53,6 +55,7 @@ const NEWEST: Model = Model {
     system_role: SystemRole::Read,
     efforts: EFFORTS,
     max_output: 128_000,
+    has_small_window: false,
     binds_signatures: true,
     strict_limits: USUAL_STRICT_LIMITS,
 };
@@ -101,7 +104,13 @@ pub static MODELS: &[Model] = &[
         interleaved_budget: true,
         ..VERSION_4_5
     },
-    Model { id: "claude-haiku-4-5", efforts: &[], programmatic: false, ..VERSION_4_5 },
+    Model {
+        id: "claude-haiku-4-5",
+        efforts: &[],
+        programmatic: false,
+        has_small_window: true,
+        ..VERSION_4_5
+    },
 ];
 
 pub fn is_claude(id: &str) -> bool {

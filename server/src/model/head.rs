@@ -2,6 +2,7 @@
 
 use super::{Content, HashedStr, Mark, VendorEvidence};
 use crate::base::text::Span;
+use crate::knowledge::limits::Platform;
 use crate::knowledge::models::{self, Model};
 use crate::knowledge::{fields, mistakes, near_miss, tools};
 use crate::model::options::{ApiVersion, Endpoint, Options};
@@ -42,7 +43,7 @@ pub struct Head {
     pub top_marker: Option<Mark>,
     /// Its size without whitespace or messages.
     pub bytes: u32,
-    pub most_megabytes: u32,
+    pub platform: Platform,
     /// Where it is sent shows that it is no token count.
     pub asks_for_reply: bool,
     pub is_batched: bool,
@@ -125,11 +126,7 @@ impl Head {
                 .filter(|(key, _)| *key != "messages")
                 .map(|(_, value)| value.compact_len())
                 .sum(),
-            most_megabytes: match platform.and_then(|version| version.split('-').next()) {
-                Some("bedrock") => 20,
-                Some("vertex") => 30,
-                _ => 32,
-            },
+            platform: platform.map(Platform::named).unwrap_or_default(),
             asks_for_reply: matches!(endpoint, Some(Endpoint::Create | Endpoint::Batch)),
             is_store: kind == HeadKind::History && is_store(root),
             is_batched: endpoint == Some(Endpoint::Batch),

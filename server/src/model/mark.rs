@@ -1,6 +1,7 @@
 //! Rare facts within a message that rules compare across the whole request.
 
-use super::HashedStr;
+use super::media::Media;
+use super::{Block, HashedStr};
 use crate::base::text::Span;
 use crate::syntax::json::Node;
 
@@ -23,6 +24,8 @@ pub enum MarkKind {
         is_search: bool,
         is_cited: bool,
     },
+    /// An image or a document. The span is the start of its data.
+    Media(Media),
     /// The hash of a tool's name, where the history uses it.
     Reference(u64),
     /// The same, where the history defines it.
@@ -72,6 +75,10 @@ impl Mark {
                 });
             }
             _ => {}
+        }
+        if Block::is_media(block) {
+            let span = Media::data(block).unwrap_or(block).opening();
+            marks.push(Mark { kind: MarkKind::Media(Media::read(block)), span, owner: block.span() });
         }
         marks.extend(Mark::cache(block));
     }

@@ -42,6 +42,7 @@ bitflags::bitflags! {
         const BOOKKEEPING = 1 << 23;
         /// Its role is none of the API's. `role` is the one that it stands for, if that is plain.
         const OTHER_ROLE = 1 << 24;
+        const MEDIA = 1 << 25;
     }
 }
 
@@ -152,6 +153,7 @@ impl Message {
             self.facts |= MessageFacts::MARKS
                 | match mark.kind {
                     MarkKind::Cache { .. } => MessageFacts::CACHE_MARKER,
+                    MarkKind::Media(_) => MessageFacts::MEDIA,
                     MarkKind::Definition(_) => MessageFacts::DEFINES_TOOLS,
                     _ => MessageFacts::empty(),
                 };

@@ -10,6 +10,7 @@ pub mod exchange;
 mod head;
 mod line;
 mod mark;
+pub mod media;
 mod message;
 pub mod options;
 pub mod region;

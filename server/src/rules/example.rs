@@ -43,21 +43,15 @@ impl Example {
 
     /// The bad example with its abbreviations written out.
     pub fn bad_in_full(&self) -> Vec<u8> {
-        let hosts: Vec<_> = (1..=65).map(|number| format!("\"host{number}.example.org\"")).collect();
-        let properties: Vec<_> =
-            (1..=25).map(|number| format!("\"p{number}\": {{\"type\": \"string\"}}")).collect();
-        let levels = "[".repeat(513) + &"]".repeat(513);
-        let text = self
-            .bad()
-            .replace("…513 levels…", &levels)
-            .replace("…65 hosts…", &hosts.join(", "))
-            .replace("…25 properties…", &properties.join(", "))
-            .replace("…21 MB…", &"x".repeat(21 << 20));
-        text.split("…byte F8…").map(str::as_bytes).collect::<Vec<_>>().join(&0xF8)
+        written_out(&self.bad())
     }
 
     pub fn good(&self) -> String {
         self.render(1)
+    }
+
+    pub fn good_in_full(&self) -> Vec<u8> {
+        written_out(&self.good())
     }
 
     fn render(&self, side: usize) -> String {
@@ -87,4 +81,22 @@ impl Example {
         }
         format!("{{\n{}\n}}\n", members.join(",\n"))
     }
+}
+
+fn written_out(example: &str) -> Vec<u8> {
+    let list = |length, item: fn(usize) -> String| (1..=length).map(item).collect::<Vec<_>>().join(", ");
+    let image =
+        |_| r#"{"type": "image", "source": {"type": "url", "url": "https://example.org/a.png"}}"#.to_owned();
+    let in_full = |(index, part): (usize, &str)| match part {
+        _ if index % 2 == 0 => part.into(),
+        "513 levels" => ("[".repeat(513) + &"]".repeat(513)).into(),
+        "65 hosts" => list(65, |number| format!("\"host{number}.example.org\"")).into(),
+        "25 properties" => list(25, |number| format!("\"p{number}\": {{\"type\": \"string\"}}")).into(),
+        "20 images" => list(20, image).into(),
+        "601 images" => list(601, image).into(),
+        "21 MB" => vec![b'x'; 21 << 20],
+        "byte F8" => vec![0xF8],
+        _ => format!("…{part}…").into(),
+    };
+    example.split('…').enumerate().flat_map(in_full).collect()
 }

@@ -74,3 +74,20 @@ pub fn pretty(value: &Value) -> String {
 pub fn lines<'v>(records: impl IntoIterator<Item = &'v Value>) -> String {
     records.into_iter().map(|record| format!("{record}\n")).collect()
 }
+
+pub fn attachment(kind: &str, media_type: &str, bytes: &[u8]) -> Value {
+    let data = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes);
+    json!({"type": kind, "source": {"type": "base64", "media_type": media_type, "data": data}})
+}
+
+/// A PNG's header, and padding up to about so many bytes of base64.
+pub fn png(width: u32, bytes: usize) -> Value {
+    let header = [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], &width.to_be_bytes(), &[0, 0, 0, 1]].concat();
+    let padding = vec![0; (bytes / 4 * 3).saturating_sub(header.len())];
+    attachment("image", "image/png", &[&header, &padding, &b"IEND\xaeB`\x82"[..]].concat())
+}
+
+pub fn pdf(objects: &str, trailer: &str) -> Value {
+    let file = format!("%PDF-1.4\n1 0 obj{objects}endobj\ntrailer<</Root 1 0 R{trailer}>>\n%%EOF\n");
+    attachment("document", "application/pdf", file.as_bytes())
+}

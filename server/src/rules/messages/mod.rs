@@ -2,7 +2,7 @@
 
 mod citations;
 pub mod content;
-mod media;
+pub mod media;
 mod prefill;
 mod result_content;
 pub mod structure;
@@ -25,7 +25,8 @@ pub static MODULES: &[&[&Rule]] = &[
     thinking_blocks::RULES,
     prefill::RULES,
     system::RULES,
-    media::RULES,
+    media::data::RULES,
+    media::limits::RULES,
     citations::RULES,
 ];
 
@@ -71,7 +72,7 @@ fn inspect_block(block: Node, summary: &Block, role: Role, placement: Placement,
         fields::inspect_block(block, known, found);
     }
     match known.name {
-        "image" | "document" => media::inspect(block, known.name, role, found),
+        "image" | "document" => media::data::inspect(block, known.name, role, found),
         "text" | "search_result" if role == Role::User => citations::inspect_user_text(block, found),
         "web_search_tool_result" => result_content::inspect_search(block, found),
         _ => {}
@@ -81,6 +82,7 @@ fn inspect_block(block: Node, summary: &Block, role: Role, placement: Placement,
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     content::check(conversation, found);
     thinking_blocks::check(conversation, found);
+    media::check(conversation, found);
     if let Some(head) = conversation.request() {
         system::check(conversation, head, found);
         citations::check(conversation, head, found);

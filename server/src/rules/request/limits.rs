@@ -1,6 +1,10 @@
 //! How much a request may ask for, and how large it may be.
 
+use crate::base::Severity;
+use crate::base::display::megabytes;
+use crate::base::text::Span;
 use crate::conversation::Conversation;
+use crate::knowledge::limits::REQUEST_BYTES_ELSEWHERE;
 use crate::model::{Head, Thinking};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
@@ -43,8 +47,8 @@ rules! {
 
     /// The request is larger than the API takes.
     ///
-    /// That is 32 MB, or 30 on Vertex, 20 on Bedrock and 256 for a batch, not counting indentation; or 100,000 messages.
-    /// Upload large files, and refer to them by id.
+    /// That is 128 MB, or 30 on Vertex, 20 on Bedrock and 256 for a batch, not counting indentation; or 100,000 messages.
+    /// Over 32 MB it is a warning, since some cloud platforms take no more. Upload large files, and refer to them by id.
     REQUEST_TOO_LARGE: "request-too-large", Error,
     case: Case::body(Scope::Request, MayAccept),
     api_errors: ["request_too_large", "request exceeds the maximum"],
@@ -92,11 +96,6 @@ fn needs_output(root: Node, head: &Head) -> impl Iterator<Item = Finding> {
 
 pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
     let key = conversation.in_head(head.messages_key?)?;
-    let most_bytes = u64::from(head.most_megabytes) << 20;
-    let bytes = || {
-        conversation.entries.iter().map(|entry| u64::from(entry.message.bytes)).sum::<u64>()
-            + u64::from(head.bytes)
-    };
     match conversation.entries.len() {
         0 => (!head.continues_thread && !head.resumes)
             .then(|| EMPTY_MESSAGES.at(key, "A request needs at least one message.")),
@@ -104,19 +103,33 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
             REQUEST_TOO_LARGE
                 .at(key, format!("This request has {count} messages, and may have {MOST_MESSAGES}.")),
         ),
-        _ if head.is_batched
-            || u64::from(conversation.text.span().len()) <= most_bytes
-            || bytes() <= most_bytes =>
-        {
-            None
-        }
-        _ => Some(REQUEST_TOO_LARGE.at(
-            key,
-            format!(
-                "This request is {} MB, and the limit is {} MB.",
-                bytes().div_ceil(1 << 20),
-                head.most_megabytes
-            ),
-        )),
+        _ if head.is_batched => None,
+        _ => too_large(conversation, head, key),
     }
+}
+
+fn too_large(conversation: &Conversation, head: &Head, key: Span) -> Option<Finding> {
+    let most = conversation.limits().request_bytes;
+    let least_limit = most.min(REQUEST_BYTES_ELSEWHERE);
+    if u64::from(conversation.text.span().len()) <= least_limit {
+        return None;
+    }
+    let bytes = conversation.bytes() + u64::from(head.bytes);
+    let size = megabytes(bytes);
+    if bytes > most {
+        return Some(
+            REQUEST_TOO_LARGE
+                .at(key, format!("This request is {size}, and the limit is {}.", megabytes(most))),
+        );
+    }
+    (bytes > least_limit).then(|| {
+        let effect = format!(
+            "Anthropic's API takes it, but some cloud platforms reject more than {}.",
+            megabytes(least_limit)
+        );
+        REQUEST_TOO_LARGE
+            .at(key, format!("This request is {size}."))
+            .severity(Severity::Warning)
+            .effect(effect)
+    })
 }

@@ -1,12 +1,13 @@
-//! Images and documents that are sent inline.
+//! Whether the data of an image or a document is what its block says.
 
+use super::CASE;
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
+use crate::model::media::{Media, PDF, Payload};
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
-use crate::rules::case::Effect::Sent;
-use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::OnResume::Unobserved;
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
@@ -14,17 +15,7 @@ use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
 
-/// How each format starts in base64.
-const SIGNATURES: [(&str, &str); 5] = [
-    ("/9j/", "image/jpeg"),
-    ("iVBORw0KGgo", "image/png"),
-    ("R0lGOD", "image/gif"),
-    ("UklGR", "image/webp"),
-    ("JVBERi0", "application/pdf"),
-];
 const IMAGE_TYPES: &[&str] = &["image/jpeg", "image/png", "image/gif", "image/webp"];
-
-const NO_DATA: Case = Case::messages(OnResume::always(Sent), MayAccept);
 
 /// Older versions of the API take an image in a reply.
 const IN_REPLY: Case = Case { scope: Scope::NewApi, on_resume: Unobserved, other_vendors: MayAccept };
@@ -37,14 +28,14 @@ rules! {
     /// Images are `image/jpeg`, `image/png`, `image/gif` or `image/webp`. A base64 document is `application/pdf`, and a
     /// text document `text/plain`.
     UNSUPPORTED_MEDIA_TYPE: "unsupported-media-type", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: CASE,
     api_errors: ["media_type: input should be"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/«jpg¦jpeg»", "data": "/9j/4AAQ"}}]}"#);
 
     /// The data is of another format than its `media_type` says.
     MEDIA_TYPE_MISMATCH: "media-type-mismatch", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: CASE,
     api_errors: ["but the image appears to be", "does not match the provided media type"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/«png¦jpeg»", "data": "/9j/4AAQ"}}]}"#);
@@ -53,10 +44,28 @@ rules! {
     ///
     /// Other text that is not base64 is a warning, since logs often shorten the data.
     INVALID_MEDIA_DATA: "invalid-media-data", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: CASE,
     api_errors: ["image cannot be empty", "invalid base64 data"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": "«data:image/jpeg;base64,¦»/9j/4AAQ"}}]}"#);
+
+    /// The data of an image is not a JPEG, PNG, GIF or WebP file.
+    ///
+    /// A failed download often saves an error page under the name of the image.
+    INVALID_IMAGE: "invalid-image", Error,
+    case: CASE,
+    api_errors: ["does not appear to be a valid", "could not process image"],
+    example: Example::messages(r#"
+        {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": "«PGh0bWw+¦/9j/4AAQ»"}}]}"#);
+
+    /// The data of a base64 document is not a PDF.
+    ///
+    /// Send other text as a document whose source has the type `text`.
+    INVALID_PDF: "invalid-pdf", Error,
+    case: CASE,
+    api_errors: ["pdf specified was not valid", "could not process pdf", "pdf file was not valid"],
+    example: Example::messages(r#"
+        {"role": "user", "content": [{"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "«PGh0bWw+¦JVBERi0x»"}}]}"#);
 }
 
 pub fn inspect(block: Node, kind: &str, role: Role, found: &mut Vec<Finding>) {
@@ -70,34 +79,33 @@ pub fn inspect(block: Node, kind: &str, role: Role, found: &mut Vec<Finding>) {
     let Some(source) = block.get("source") else { return };
     let allowed = match (kind, source.tag()) {
         ("image", Some("base64")) => IMAGE_TYPES,
-        ("document", Some("base64")) => &["application/pdf"],
+        ("document", Some("base64")) => &[PDF],
         ("document", Some("text")) => &["text/plain"],
         _ => return,
     };
-    let data = if source.tag() == Some("base64") { source.get("data") } else { None };
+    let data = Media::data(block);
+    let payload = data.and_then(Node::as_str).map(Payload::new);
+    let (detected, before) = (payload.and_then(Payload::format), found.len());
     found.extend(data.and_then(invalid_data));
-    let payload =
-        data.and_then(Node::as_str).map(|data| url_prefix(data).map_or(data, |prefix| &data[prefix.len()..]));
-    let detected = SIGNATURES
-        .iter()
-        .find(|(start, _)| payload.is_some_and(|data| data.starts_with(start)))
-        .map(|(_, format)| *format);
-    found.extend(source.get("media_type").and_then(|declared| wrong_type(declared, allowed, detected)));
-}
-
-fn url_prefix(data: &str) -> Option<&str> {
-    data.starts_with("data:").then(|| data.find(',').map(|comma| &data[..=comma]))?
+    let is_unknown = detected.is_none() && data.is_some_and(Node::is_string) && found.len() == before;
+    let mistyped = source.get("media_type").and_then(|declared| wrong_type(declared, allowed, detected));
+    // No other spelling of its type would make such data good.
+    found.extend(
+        mistyped.map(|finding| if is_unknown { Finding { fixes: Vec::new(), ..finding } } else { finding }),
+    );
+    if let Some(data) = data.filter(|_| is_unknown && found.len() == before) {
+        found.push(match kind {
+            "image" => INVALID_IMAGE.at(data.opening(), "This data is not a JPEG, PNG, GIF or WebP image."),
+            _ => INVALID_PDF.at(data.opening(), "This data is not a PDF."),
+        });
+    }
 }
 
 fn invalid_data(node: Node) -> Option<Finding> {
-    // The ends are enough to tell a placeholder, and a payload can be megabytes.
-    const SAMPLE: usize = 128;
     let data = node.as_str()?;
-    let ends = data.bytes().take(SAMPLE).chain(data.bytes().rev().take(SAMPLE));
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_\r\n".contains(&byte);
     if data.is_empty() {
-        Some(INVALID_MEDIA_DATA.at(node.span(), "This `data` is empty.").case(&NO_DATA))
-    } else if let Some(prefix) = url_prefix(&node.raw()[1..]) {
+        Some(INVALID_MEDIA_DATA.at(node.span(), "This `data` is empty."))
+    } else if let Some(prefix) = Payload::url_prefix(&node.raw()[1..]) {
         let span = Span::from(1..1 + prefix.len()).shifted(node.span().start);
         let fix = Fix::safe_edit("Remove the prefix", [Op::Rewrite(span, String::new())]);
         Some(
@@ -109,7 +117,7 @@ fn invalid_data(node: Node) -> Option<Finding> {
         let finding = || {
             INVALID_MEDIA_DATA.at(node.opening(), "This `data` is not base64.").severity(Severity::Warning)
         };
-        (!ends.into_iter().all(is_base64))
+        (!Payload::new(data).is_sound())
             .then(|| finding().effect("If it is sent like this, the API rejects it."))
     }
 }

@@ -1,0 +1,39 @@
+//! The images and documents of a conversation, and the limits that hold for them.
+
+use super::Conversation;
+use crate::base::text::Span;
+use crate::knowledge::limits::Limits;
+use crate::model::media::Media;
+use crate::model::{MarkKind, MessageFacts};
+
+/// An image or a document, and where it is.
+#[derive(Clone, Copy)]
+pub struct Attached {
+    pub media: Media,
+    /// The start of its data.
+    pub span: Span,
+    pub block: Span,
+    pub entry: u32,
+}
+
+impl Conversation<'_> {
+    /// In the order in which they are sent, those inside results too.
+    pub fn media(&self) -> impl Iterator<Item = Attached> {
+        self.entries_with(MessageFacts::MEDIA).flat_map(|(index, entry)| {
+            entry.message.marks.iter().filter_map(move |mark| {
+                let MarkKind::Media(media) = mark.kind else { return None };
+                let (span, block) = (mark.span.shifted(entry.base), mark.owner.shifted(entry.base));
+                Some(Attached { media, span, block, entry: index })
+            })
+        })
+    }
+
+    /// The size of its messages, without whitespace.
+    pub fn bytes(&self) -> u64 {
+        self.entries.iter().map(|entry| u64::from(entry.message.bytes)).sum()
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits::of(self.head.map(|head| head.platform).unwrap_or_default(), self.model())
+    }
+}
