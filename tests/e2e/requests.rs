@@ -263,3 +263,12 @@ fn a_newer_model_may_take_a_value_that_is_not_listed_but_no_known_mistake() {
         check(&with(body, json!({"model": "claude-opus-99"})), &[code][usize::from(is_merely_new)..]);
     }
 }
+
+#[test]
+fn a_calls_name_may_have_200_characters() {
+    let named = |length| {
+        request([assistant([with(call("a"), json!({"name": "é".repeat(length)}))]), user([result("a")])])
+    };
+    check(&named(200), &[]);
+    assert_eq!(check(&named(201), &["invalid-call-name"]).mended(), named(200));
+}

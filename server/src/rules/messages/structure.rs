@@ -17,6 +17,10 @@ use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
+const LONGEST_CALL_NAME: usize = 200;
+
+const NO_NAME: Case = Case::messages(OnResume::always(Sent), MayAccept);
+
 rules! {
     effect: REJECTED;
 
@@ -39,6 +43,16 @@ rules! {
     example: Example::fields(r#"
         "system": "Answer briefly.",
         "messages": [{"role": "user", "content": [{"type": "«input_text¦text»", "text": "Is it raining in Oslo?"}]}]"#);
+
+    /// A call's `name` is empty, or has over 200 characters.
+    ///
+    /// A model sometimes writes its arguments into the name. The fix cuts it to 200, as Claude Code does.
+    INVALID_CALL_NAME: "invalid-call-name", Error,
+    case: Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept),
+    api_errors: ["tool_use.name: string should have at"],
+    example: Example::messages(r#"
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "«¦weather»", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "Rain."}]}"#);
 
     /// A call's `input` is not an object.
     ///
@@ -96,6 +110,30 @@ pub fn inspect_block(block: Node, summary: &Block, placement: Placement, found: 
         }
         _ => {}
     }
+    if summary.kind == BlockKind::Call
+        && !(1..=LONGEST_CALL_NAME).contains(&(summary.name.span.len() as usize).wrapping_sub(2))
+    {
+        found.extend(block.get("name").and_then(|name| invalid_name(name, placement)));
+    }
+}
+
+fn invalid_name(node: Node, placement: Placement) -> Option<Finding> {
+    let name = node.as_str()?;
+    if name.is_empty() {
+        // Whoever wrote a request knows the tool. Nobody can tell that of a saved line.
+        let applicability =
+            if placement == Placement::Alone { Applicability::Unsafe } else { Applicability::Choice };
+        let fix =
+            Fix::new(applicability, "Name the call `unnamed`", [Op::set_string(node.span(), "unnamed")]);
+        return Some(INVALID_CALL_NAME.at(node.span(), "This call's name is empty.").case(&NO_NAME).fix(fix));
+    }
+    let (end, _) = name.char_indices().nth(LONGEST_CALL_NAME)?;
+    let cause = format!(
+        "This call's name has {} characters, and may have {LONGEST_CALL_NAME}.",
+        name.chars().count()
+    );
+    let fix = Fix::unsafe_edit("Cut the call's name short", [Op::set_string(node.span(), &name[..end])]);
+    Some(INVALID_CALL_NAME.at(node.opening(), cause).fix(fix))
 }
 
 fn not_an_object(input: Node) -> Finding {

@@ -53,6 +53,15 @@ rules! {
     example: Example::fields(r#"
         «"output_format": ¦"output_config": {"format": »{"type": "json_schema", "schema": {"type": "string"}}«¦}»"#);
 
+    /// `diagnostics.previous_message_id` is not the `id` of a response, which starts with `msg_`.
+    ///
+    /// On a first turn it is `null`.
+    INVALID_PREVIOUS_MESSAGE_ID: "invalid-previous-message-id", Error,
+    case: Case::body(Scope::Request, MayAccept),
+    api_errors: ["previous_message_id: must be the id"],
+    example: Example::fields(r#"
+        "diagnostics": {"previous_message_id": "«req¦msg»_1"}"#);
+
     /// A request that continues a thread has `system` or `tools`, which the thread already holds.
     THREAD_CONTINUE_CONFLICT: "thread-continue-conflict", Error,
     case: Case::body(Scope::Request, MayAccept),
@@ -293,6 +302,15 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         };
         found.push(mistyped(content, "`content`", "a string or a list of blocks").fixes(fix));
     }
+}
+
+pub fn inspect_diagnostics(root: Node) -> Option<Finding> {
+    let id = root.path(&["diagnostics", "previous_message_id"])?;
+    (!id.as_str()?.starts_with("msg_")).then(|| {
+        INVALID_PREVIOUS_MESSAGE_ID
+            .at(id.span(), "This is not the `id` of a response, which starts with `msg_`.")
+            .fix(Fix::unsafe_edit("Use `null`", [Op::set(id, Piece::literal("null"))]))
+    })
 }
 
 pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Finding>) {

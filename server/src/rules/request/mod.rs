@@ -20,6 +20,7 @@ pub static MODULES: &[&[&Rule]] =
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     caching::inspect_head(root, head, found);
     fields::inspect_request(root, head, found);
+    found.extend(fields::inspect_diagnostics(root));
     limits::inspect(root, head, found);
     thinking::inspect(root, head, found);
     sampling::inspect(root, head, found);
