@@ -304,3 +304,40 @@ fn merging_user_lines_heals_text_before_a_result() {
     check(&remark_before("ra", "A"), &["text-before-result"]);
     check(&remark_before("rb", "B"), &[]);
 }
+
+#[test]
+fn a_fault_in_a_message_has_the_level_of_what_each_client_does_with_it() {
+    let failed = with(result("A"), json!({"is_error": true, "content": [text("No."), png(1, 0)]}));
+    for (uuid, content, code, levels) in [
+        ("p2", json!([png(9000, 0)]), "image-too-large", ["", ":warning", ":warning"]),
+        ("p2", json!([]), "empty-content", [":hint", "", ":hint"]),
+        ("p2", json!(" "), "whitespace-text", ["", "", ""]),
+        ("p2", json!([text(" ")]), "whitespace-text", ["", "", ":hint"]),
+        ("p2", json!([{"type": "input_text", "text": "Hi."}]), "unknown-block-type", ["", "", ""]),
+        ("p2", json!([{"type": "image"}]), "missing-field", [":warning"; 3]),
+        ("ra", json!([failed]), "non-text-error-result", ["", ":warning", ":hint"]),
+    ] {
+        for (version, level) in ["2.0.76", "2.1.150", "2.1.358"].into_iter().zip(levels) {
+            let mut session = healthy();
+            session.written_by(version).line(uuid)["message"]["content"] = content.clone();
+            check(&session, &[&format!("{code}{level}")]);
+        }
+    }
+}
+
+#[test]
+fn blank_text_in_a_reply_that_has_more_is_normal() {
+    let mut session = healthy();
+    session.say("p4").assistant("blank", "m6", text("\n\n")).assistant("t4", "m6", text("Four."));
+    check(session.written_by("2.0.76"), &[]);
+}
+
+#[test]
+fn what_the_client_has_already_left_out_stays_in_the_file() {
+    let mut session = healthy();
+    session
+        .user("p4", json!([png(9000, 0)]))
+        .failed("An image was removed.", json!({"apiError": "media_removed"}));
+    let linted = check(&session, &["image-too-large:hint"]);
+    assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
+}

@@ -1,5 +1,7 @@
 //! Which findings count in a conversation, and how much. Checks report all that they see.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::Severity;
 use crate::base::text::Span;
 use crate::conversation::transcript::Transcript;
@@ -8,7 +10,7 @@ use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::models;
 use crate::knowledge::resume::Version;
 use crate::model::options::ApiVersion;
-use crate::model::{BlockFacts, HeadKind, MessageFacts};
+use crate::model::{BlockFacts, HeadKind, LineFacts, MessageFacts};
 use crate::rules::case::{Effect, OnResume, OtherVendors, Scope};
 use crate::rules::transcripts::outdated::{FIXED_IN, outdated};
 use crate::rules::{self, Finding, regrade};
@@ -44,6 +46,7 @@ pub fn is_in_scope(finding: &Finding, conversation: Option<&Conversation>) -> bo
         Scope::Messages => true,
         Scope::Tools => conversation.head.is_some_and(|head| head.kind != HeadKind::History),
         Scope::Request => conversation.request().is_some(),
+        Scope::Sent => conversation.request().is_some() || conversation.resumed_from().is_some(),
         Scope::RequestWithAllTools => conversation.shows_all_tools(),
         Scope::NewApi => api_version() == Some(ApiVersion::V2026),
     }
@@ -136,8 +139,10 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
     let live = conversation.resumed_from();
     let needs_look = |transcript: &&Transcript| !found.is_empty() || transcript.client() < FIXED_IN;
     let last_400 = live.filter(needs_look).and_then(Transcript::last_pairing_error);
+    let mut notes = FxHashMap::default();
+    let mut last_with = |note: LineFacts| *notes.entry(note.bits()).or_insert_with(|| live?.last_with(note));
     found.retain_mut(|finding| {
-        if matches!(finding.case.on_resume, OnResume::Unobserved | OnResume::Harmless) {
+        if matches!(finding.case.on_resume, OnResume::Harmless) {
             return false;
         }
         let effect = finding.case.on_resume.effect(client);
@@ -145,12 +150,27 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
             (Origin::Unloaded, _) => {
                 (Severity::Hint, "This line is not loaded on resume, so it does no harm.".to_owned())
             }
+            (_, None) if matches!(finding.case.on_resume, OnResume::Varies) => (
+                finding.severity.min(Severity::Warning),
+                "Claude Code may send it as it is, for the API to reject.".to_owned(),
+            ),
             (_, None) => (finding.severity, finding.effect.as_deref().unwrap_or_default().to_owned()),
             (Origin::Capture, _) => (Severity::Warning, String::new()),
             _ if finding.severity == Severity::Hint => (Severity::Hint, String::new()),
             _ if finding.rule.is_about_pairing() && last_400 > Some(finding.span.start) => {
                 (Severity::Error, "The API has since rejected this conversation.".to_owned())
             }
+            (_, Some(Effect::Sent)) if finding.severity == Severity::Warning => {
+                (Severity::Warning, "Claude Code sends it as it is, and the API may reject it.".to_owned())
+            }
+            (_, Some(Effect::Sheds(_, note))) if last_with(note) > Some(finding.span.start) => {
+                finding.fixes.retain(|fix| fix.drops.spans().is_empty());
+                (Severity::Hint, "Claude Code has left it out since the API rejected it.".to_owned())
+            }
+            (_, Some(Effect::Sheds(what, _))) => (
+                Severity::Warning,
+                format!("On resume Claude Code drops {what}, after one rejected request."),
+            ),
             (_, Some(Effect::Sent)) => {
                 (Severity::Error, "Claude Code sends it as it is, and the API rejects it.".to_owned())
             }

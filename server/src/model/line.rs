@@ -46,12 +46,16 @@ bitflags::bitflags! {
         const PAIRING_ERROR = 1 << 7;
         /// The client wrote it, not the person.
         const META = 1 << 8;
+        /// The client's note that it leaves out media that the API refused.
+        const MEDIA_REMOVED = 1 << 9;
         /// A pointer that the person chose.
         const EXPLICIT = 1 << 10;
         /// The summary that a compaction wrote.
         const SUMMARY = 1 << 11;
         /// An attachment with a prompt that was typed while a tool ran.
         const QUEUED_PROMPT = 1 << 12;
+/// Its note that it leaves out all earlier thinking.
+const THINKING_STRIPPED = 1 << 13;
     }
 }
 
@@ -150,6 +154,12 @@ impl Line {
                 "isCompactSummary" if is_set() => line.facts |= LineFacts::META | LineFacts::SUMMARY,
                 "attachment" if value.tag() == Some("queued_command") => {
                     line.facts |= LineFacts::QUEUED_PROMPT
+                }
+                "attachment" if value.tag() == Some("thinking_stripped") => {
+                    line.facts |= LineFacts::THINKING_STRIPPED
+                }
+                "apiError" if value.as_str() == Some("media_removed") => {
+                    line.facts |= LineFacts::MEDIA_REMOVED
                 }
                 "explicit" => line.facts.set(LineFacts::EXPLICIT, is_set()),
                 "apiError" if value.as_str() == Some("tool_history_mismatch") => {

@@ -1,6 +1,7 @@
 //! Where a fault counts, and what it comes to away from the API. Every rule states this; there is no default.
 
 use crate::knowledge::resume::Version;
+use crate::model::LineFacts;
 
 /// A finding has the usual case of its rule, unless its form of the fault fares differently.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,8 @@ pub enum Scope {
     Tools,
     /// A whole request.
     Request,
+    /// The same, or a transcript, whose blocks are sent with all their fields.
+    Sent,
     /// A request whose head shows every tool.
     RequestWithAllTools,
     /// Like `Messages`, where API version 2026-10-21 is known to be in use.
@@ -37,8 +40,8 @@ pub enum OnResume {
         until_2_1_150: Effect,
         current: Effect,
     },
-    /// No client has been watched with it, so it is not reported.
-    Unobserved,
+    /// The client mends some of its forms and sends others, so it is a warning.
+    Varies,
     /// It cannot be in a transcript, or does no harm there.
     Harmless,
     /// It is about the file and not about what is sent, so it stands as it is.
@@ -51,6 +54,8 @@ pub enum Effect {
     Sent,
     /// The request is valid, but lacks what is named here.
     Drops(&'static str),
+    /// The same after one rejected request, which the client notes in a line with this fact.
+    Sheds(&'static str, LineFacts),
     Healed,
 }
 

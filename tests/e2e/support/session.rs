@@ -50,11 +50,14 @@ impl Session {
     }
 
     pub fn rejected(&mut self) -> &mut Session {
-        let message = with(
-            assistant([text("API Error: 400 due to tool use concurrency issues.")]),
-            json!({"model": "<synthetic>"}),
-        );
-        self.add("error", json!({"type": "assistant", "isApiErrorMessage": true, "message": message}))
+        self.failed("API Error: 400 due to tool use concurrency issues.", json!({}))
+    }
+
+    /// The client's note of a request that failed.
+    pub fn failed(&mut self, words: &str, fields: Value) -> &mut Session {
+        let message = with(assistant([text(words)]), json!({"model": "<synthetic>"}));
+        let line = json!({"type": "assistant", "isApiErrorMessage": true, "message": message});
+        self.add(&format!("error{}", self.records.len()), with(line, fields))
     }
 
     pub fn line(&mut self, uuid: &str) -> &mut Value {

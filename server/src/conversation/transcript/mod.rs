@@ -202,6 +202,11 @@ impl<'a> Transcript<'a> {
         (self.boundary.unwrap_or_default()..self.rows.len()).rfind(is_error).map(|row| self.rows[row].base)
     }
 
+    /// Where the last line of the path with this fact starts.
+    pub fn last_with(&self, facts: LineFacts) -> Option<u32> {
+        self.path.iter().map(|&row| self.rows[row]).rfind(|row| row.line.is(facts)).map(|row| row.base)
+    }
+
     /// The model of the last reply.
     pub fn model(&self) -> Option<String> {
         let row = self.path.iter().copied().rfind(|&row| !self.rows[row].line.model.is_empty())?;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use crate::conversation::Conversation;
 use crate::knowledge::tools::WAIT_TYPE;
 use crate::model::{BlockFacts, MessageFacts};
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -33,14 +33,14 @@ rules! {
     ///
     /// The status `failed` says what `"is_error": true` does. The fix keeps `status`.
     STATUS_WITH_IS_ERROR: "status-with-is-error", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "No.", "status": "failed"«, "is_error": true¦»}]}"#);
 
     /// A result is `running`, but its call is not a direct call to a custom tool that the request defines.
     INVALID_ASYNC_CALL: "invalid-async-call", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     api_errors: ["only when the calls tool is a custom tool"],
     example: Example::fields(r#"
         "tools": [{"type": "bash_20250124", "name": "bash"}, {"type": "wait_20261101", "name": "wait"}],
@@ -51,7 +51,7 @@ rules! {
 
     /// A running call is sent along with `compaction`, or async tools are used in a batch.
     ASYNC_NOT_ALLOWED: "async-not-allowed", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     example: Example::fields(r#"
         «"compaction": {"type": "summarize"},¦»
         "tools": [{"name": "weather", "input_schema": {"type": "object"}}, {"type": "wait_20261101", "name": "wait"}],

@@ -10,10 +10,9 @@ use crate::conversation::pairing::Call;
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::fields;
 use crate::model::{BlockFacts, HashedStr, MessageFacts};
-use crate::rules::case::Case;
 use crate::rules::case::Effect::{Drops, Healed, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::WriteThis;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};
@@ -60,7 +59,7 @@ rules! {
     /// Such a call was run by another vendor, and its result cannot be replayed. The fix removes the call,
     /// and keeps the result as text.
     INVALID_SERVER_TOOL_USE_ID: "invalid-server-tool-use-id", Error,
-    case: Case::messages(Unobserved, WriteThis),
+    case: Case::messages(OnResume::always(Sent), WriteThis),
     api_errors: ["server_tool_use.id: string should match pattern"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [

@@ -5,9 +5,8 @@ use crate::base::display::quote;
 use crate::base::text::Span;
 use crate::model::options::Options;
 use crate::model::{Message, MessageFacts};
-use crate::rules::case::Case;
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -33,7 +32,7 @@ rules! {
     /// A turn that waits for your tool stops with `tool_use`, even while a server call is pending. Code that
     /// trusts `pause_turn` sends the turn back without the result, and that request is rejected.
     STOP_REASON_MISMATCH: "stop-reason-mismatch", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     example: Example::file("response.json", r#"
         {
           "type": "message",

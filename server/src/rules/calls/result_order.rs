@@ -5,10 +5,9 @@ use crate::conversation::pairing::{Answer, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::{BlockFacts, MessageFacts};
-use crate::rules::case::Case;
 use crate::rules::case::Effect::{Healed, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -40,7 +39,7 @@ rules! {
     ///
     /// The fix gathers the results in the first message.
     SPLIT_TOOL_RESULTS: "split-tool-results", Warning,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     api_errors: ["ids were found without tool_result blocks", "expected toolresult blocks at"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [

@@ -8,9 +8,9 @@ use crate::conversation::pairing::{Call, Verdict};
 use crate::conversation::{Conversation, Located, Origin};
 use crate::knowledge::blocks::Role;
 use crate::model::{BlockFacts, MessageFacts};
-use crate::rules::case::Case;
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::syntax::NOT_CHECKED;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
@@ -26,7 +26,7 @@ rules! {
     ///
     /// The fix changes the role, or splits the message where the role must change.
     BLOCK_IN_WRONG_ROLE: "block-in-wrong-role", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["blocks can only be in", "blocks may only be in", "blocks are not permitted within assistant turns"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -55,7 +55,8 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             ops.push(Op::After(entry.span(), runs[1..].iter().map(message).collect()));
             "Split the message by role".to_owned()
         };
-        let fix = Arc::new(Fix::unsafe_edit(title, ops));
+        // The role of a line is its `type`, and a new line would need its own links.
+        let fix = (!conversation.is_merged()).then(|| Arc::new(Fix::unsafe_edit(title, ops)));
         for block in blocks.iter().filter(|block| block.is(BlockFacts::MISPLACED)) {
             let cause = format!(
                 "A `{}` block may stand only in a message of role `{}`.",
@@ -65,7 +66,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             let finding = BLOCK_IN_WRONG_ROLE
                 .at(block.tag_span(), cause)
                 .related(entry.role_span(), "the message's role");
-            found.push(finding.fix(Arc::clone(&fix)));
+            found.push(finding.fixes(fix.clone()));
         }
     }
 }

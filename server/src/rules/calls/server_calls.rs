@@ -11,9 +11,8 @@ use crate::knowledge::blocks::{BlockKind, Role};
 use crate::knowledge::tools::{self, Builtin};
 use crate::model::{BlockFacts, Head, MessageFacts, Tool};
 use crate::rules::case::Effect::{Drops, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -29,7 +28,7 @@ rules! {
     ///
     /// The fix moves text into the last result.
     CONTENT_WITH_PENDING_SERVER_TOOL: "content-with-pending-server-tool", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     api_errors: ["was found without a corresponding"],
     example: Example::fields(r#"
         "tools": [{"type": "web_search_20250305", "name": "web_search"}],
@@ -79,7 +78,7 @@ rules! {
     ///
     /// Frameworks that treat every call as their own do this. The fix keeps the result's content as text.
     CLIENT_RESULT_FOR_SERVER_TOOL: "client-result-for-server-tool", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::changed_in_2_1(Sent, Drops("the result")), MayAccept),
     api_errors: ["unexpected tool_use_id found in tool_result blocks"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [

@@ -3,9 +3,9 @@
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::BlockKind;
 use crate::model::{BlockFacts, MessageFacts};
-use crate::rules::case::Case;
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::{Healed, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -15,7 +15,7 @@ rules! {
 
     /// A call has a `toolset_name`, and its result does not repeat it.
     TOOLSET_NAME_MISMATCH: "toolset-name-mismatch", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::changed_after_2_1_150(Healed, Sent), MayAccept),
     api_errors: ["toolset_name"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "screenshot", "toolset_name": "computer", "input": {}}]},
@@ -23,7 +23,7 @@ rules! {
 
     /// The result of a call that code made holds something other than text.
     PROGRAMMATIC_RESULT_NOT_TEXT: "programmatic-result-not-text", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::changed_after_2_1_150(Healed, Sent), MayAccept),
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "radar", "input": {},
           "caller": {"type": "code_execution_20260120", "tool_id": "srvtoolu_1"}}]},

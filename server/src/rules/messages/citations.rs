@@ -3,9 +3,9 @@
 use crate::conversation::Conversation;
 use crate::knowledge::tools::WEB_SEARCH;
 use crate::model::{Head, Mark, MarkKind};
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -38,7 +38,7 @@ rules! {
 
     /// A user's text has `citations`, which API version 2026-10-21 rejects.
     CITATIONS_IN_USER_TEXT: "citations-in-user-text", Error,
-    case: Case { scope: Scope::NewApi, on_resume: Unobserved, other_vendors: MayAccept },
+    case: Case { scope: Scope::NewApi, on_resume: OnResume::always(Sent), other_vendors: MayAccept },
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "text", "text": "It rains."«, "citations": [{"type": "char_location"}]¦»}]}"#)
         .with_settings("api-version = \"2026-10-21\"\n");

@@ -6,19 +6,23 @@ use crate::base::Severity;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::Role;
 use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
-use crate::rules::case::Case;
 use crate::rules::case::Effect::{Healed, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
 
-/// Claude Code drops a reply that is nothing but empty text, whatever its version.
-const WHOLE_TURN: Case = Case::messages(OnResume::Harmless, MayAccept);
+/// Claude Code drops or fills a reply with nothing in it, and joins blank text to the rest of its turn.
+const PASSES: Case = Case::messages(OnResume::Harmless, MayAccept);
 
-const EMPTY_PROMPT: Case = Case::messages(OnResume::always(Sent), MayAccept);
+const MENDED_SINCE_2_1: Case = Case::messages(OnResume::changed_in_2_1(Sent, Healed), MayAccept);
+const BLANK_BLOCKS: Case = Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept);
+const NO_BLOCKS: Case = Case::messages(
+    OnResume::Observed { before_2_1: Healed, until_2_1_150: Sent, current: Healed },
+    MayAccept,
+);
 
 rules! {
     effect: REJECTED;
@@ -28,7 +32,7 @@ rules! {
     /// For an assistant message it is a warning, since such requests have been both rejected and accepted, and
     /// the last one may be empty. The fix removes the message.
     EMPTY_CONTENT: "empty-content", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["must have non-empty content"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "Which Oslo?"},
@@ -47,7 +51,7 @@ rules! {
     ///
     /// A blank block beside real text is fine. The fix removes the message.
     WHITESPACE_TEXT: "whitespace-text", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["text content blocks must contain non-whitespace"],
     example: Example::messages(r#"
         {"role": "assistant", "content": "«\n\n¦Which Oslo?»"},
@@ -93,24 +97,33 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
             blocks().filter(|block| block.is(BlockFacts::BLANK) && block.content.span.len() == 2).collect();
         let is_all_blank = blocks().all(|block| block.is(BlockFacts::BLANK));
         let remove = |blocks: &[Located]| {
-            (!is_all_blank || conversation.can_spare(entry))
-                .then(|| Arc::new(Fix::unsafe_edit("Remove it", conversation.remove_blocks(blocks))))
+            (!is_all_blank || conversation.can_spare(entry)).then(|| {
+                Arc::new(Fix::unsafe_edit("Remove the blank text", conversation.remove_blocks(blocks)))
+            })
+        };
+        let is_reply = entry.message.role == Role::Assistant;
+        let is_turn_blank = conversation.is_merged() && {
+            let mut turn = conversation.blocks(entry.turn as usize);
+            !conversation.turns[entry.turn as usize].facts.intersects(MessageFacts::PAIRING)
+                && turn.all(|block| block.is(BlockFacts::BLANK))
         };
         match blocks().find(|block| block.content.span.len() > 2) {
             Some(text) if is_all_blank => found.push(
                 WHITESPACE_TEXT
                     .at(text.content_span(), "This message is only whitespace.")
+                    .case_if(!text.is(BlockFacts::BARE), &BLANK_BLOCKS)
+                    .case_if(is_reply, &MENDED_SINCE_2_1)
+                    .case_if(!is_turn_blank, &PASSES)
                     .fixes(remove(&blocks().collect::<Vec<_>>())),
             ),
             _ if empty.is_empty() => {}
             _ => {
                 let fix = remove(&empty);
-                let is_alone = conversation.is_merged()
-                    && conversation.blocks(entry.turn as usize).all(|block| block.is(BlockFacts::BLANK));
+
                 let finding = |text: &Located| {
                     EMPTY_TEXT
                         .at(text.content_span(), "This text block is empty.")
-                        .case_if(is_alone, &WHOLE_TURN)
+                        .case_if(is_reply && is_turn_blank, &PASSES)
                 };
                 found.extend(empty.iter().map(|text| finding(text).fixes(fix.clone())));
             }
@@ -124,16 +137,18 @@ fn empty_messages(conversation: &Conversation, found: &mut Vec<Finding>) {
         let finding = EMPTY_CONTENT
             .at(entry.content_span(), format!("This {} message is empty.", entry.message.role.name()));
         let finding = match (entry.message.role, entry.message.content.kind) {
-            (Role::User, ContentKind::String) => finding.case(&EMPTY_PROMPT),
-            (Role::User, _) => finding,
+            (Role::User, ContentKind::String) => {
+                finding.case_if(conversation.turns[entry.turn as usize].entries.len() > 1, &MENDED_SINCE_2_1)
+            }
+            (Role::User, _) => finding.case(&NO_BLOCKS),
             (Role::Assistant, _) if !is_last => {
-                finding.severity(Severity::Warning).effect("The API may reject this.")
+                finding.severity(Severity::Warning).effect("The API may reject this.").case(&PASSES)
             }
             _ => continue,
         };
         let removal = conversation
             .can_spare(entry)
-            .then(|| Fix::unsafe_edit("Remove the message", conversation.remove_messages(&[entry])));
+            .then(|| Fix::unsafe_edit("Remove the empty message", conversation.remove_messages(&[entry])));
         found.push(finding.fixes(removal));
     }
 }

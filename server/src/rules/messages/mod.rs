@@ -68,9 +68,7 @@ pub fn inspect(
 fn inspect_block(block: Node, summary: &Block, role: Role, placement: Placement, found: &mut Vec<Finding>) {
     structure::inspect_block(block, summary, placement, found);
     let Some(known) = summary.known else { return };
-    if placement.admits(&[&fields::MISSING_FIELD, &fields::UNKNOWN_FIELD]) {
-        fields::inspect_block(block, known, found);
-    }
+    fields::inspect_block(block, known, found);
     match known.name {
         "image" | "document" => media::data::inspect(block, known.name, role, found),
         "text" | "search_result" if role == Role::User => citations::inspect_user_text(block, found),

@@ -2,16 +2,15 @@
 
 use crate::knowledge::blocks::{self, RESULT_CONTENT};
 use crate::model::{Block, BlockFacts, ContentKind};
-use crate::rules::case::Case;
-use crate::rules::case::Effect::{Healed, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
+use crate::rules::case::Effect::{Drops, Healed, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
-const AN_OBJECT: Case = Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept);
+const NO_LIST: Case = Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept);
 
 rules! {
     effect: REJECTED;
@@ -21,7 +20,7 @@ rules! {
     /// Data that a tool returns must be serialised. The fix writes it as a JSON string, and puts a lone
     /// block in a list.
     INVALID_RESULT_CONTENT: "invalid-result-content", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["tool_result.content: input should be", "tool_result.content: found an object", "tool_result.content.0: input should be", "tool_result.content.0.type: field required"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},
@@ -31,7 +30,7 @@ rules! {
     ///
     /// The fix moves the media behind the message's results.
     NON_TEXT_ERROR_RESULT: "non-text-error-result", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Observed { before_2_1: Sent, until_2_1_150: Drops("what is not text"), current: Healed }, MayAccept),
     api_errors: ["all content must be type text if is_error is true"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "radar", "input": {}}]},
@@ -44,7 +43,7 @@ rules! {
     ///
     /// The fix moves the other blocks behind the message's results.
     MIXED_RESULT_CONTENT: "mixed-result-content", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["cannot be mixed with other content"],
     example: Example::file("history.json", r#"
         [
@@ -59,7 +58,7 @@ rules! {
     ///
     /// It must be sent back as it came. Restore it, or remove the call together with its result.
     MISSING_ENCRYPTED_CONTENT: "missing-encrypted-content", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["encrypted_content"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
@@ -105,7 +104,7 @@ fn invalid(content: Node) -> Option<Finding> {
         Piece::as_text(content)
             .map(|text| Fix::new(applicability, "Write it as text", [Op::set(content, text)]))
     };
-    Some(finding.case_if(content.is_object(), &AN_OBJECT).fixes(fix))
+    Some(finding.case_if(!content.is_array(), &NO_LIST).fixes(fix))
 }
 
 /// Known blocks that may not share this result with the rest of it.

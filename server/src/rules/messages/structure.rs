@@ -7,9 +7,8 @@ use crate::knowledge::fields::ROLES;
 use crate::knowledge::near_miss;
 use crate::model::{Block, ContentKind, Message, MessageFacts};
 use crate::rules::case::Effect::{Healed, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::request::conversions::parsed_object;
 use crate::rules::request::fields;
 use crate::rules::{Example, Finding, Placement, REJECTED, rules};
@@ -28,7 +27,7 @@ rules! {
     ///
     /// The fix turns OpenAI's `tool` message into a user message with a `tool_result`.
     INVALID_ROLE: "invalid-role", Error,
-    case: Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept },
+    case: Case { scope: Scope::Request, on_resume: OnResume::Harmless, other_vendors: MayAccept },
     api_errors: ["unexpected role", "role: input should be"],
     example: Example::messages(r#"
         {"role": "«ai¦assistant»", "content": "Which Oslo?"},
@@ -38,7 +37,7 @@ rules! {
     ///
     /// A type that is merely new passes in silence. One that is a letter away from a known type is a warning.
     UNKNOWN_BLOCK_TYPE: "unknown-block-type", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["does not match any of the expected tags"],
     example: Example::fields(r#"
         "system": "Answer briefly.",

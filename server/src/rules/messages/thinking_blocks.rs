@@ -2,11 +2,10 @@
 
 use crate::conversation::{Conversation, Turn};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{BlockFacts, MessageFacts, Thinking};
-use crate::rules::case::Case;
-use crate::rules::case::Effect::{Drops, Sent};
-use crate::rules::case::OnResume::{self, Unobserved};
+use crate::model::{BlockFacts, LineFacts, MessageFacts, Thinking};
+use crate::rules::case::Effect::{Sent, Sheds};
 use crate::rules::case::OtherVendors::{MayAccept, WriteThis};
+use crate::rules::case::{Case, OnResume};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::fix::Applicability;
 
@@ -19,7 +18,7 @@ rules! {
     /// A signature cannot be made up, so the fix removes the block.
     MISSING_THINKING_SIGNATURE: "missing-thinking-signature", Error,
     case: Case::messages(
-        OnResume::changed_after_2_1_150(Sent, Drops("all thinking, after one rejected request")),
+        OnResume::changed_after_2_1_150(Sent, Sheds("all thinking", LineFacts::THINKING_STRIPPED)),
         WriteThis,
     ),
     api_errors: ["thinking.signature: field required", "invalid signature in thinking block", "thinking.data: field required"],
@@ -35,7 +34,7 @@ rules! {
     /// The documentation says both that the API rejects this and that it switches thinking off. Send the block back
     /// as it came.
     MISSING_THINKING_BLOCK: "missing-thinking-block", Warning,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::Harmless, MayAccept),
     api_errors: ["expected thinking or redacted_thinking"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
@@ -81,7 +80,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
                 .at(block.tag_span(), format!("This `{}` block has no `{lacks}`.", block.type_name()));
             found.push(finding.fix(conversation.drop_blocks(
                 Applicability::Unsafe,
-                "Remove the block",
+                "Remove the unsigned thinking",
                 &[block],
             )));
         }

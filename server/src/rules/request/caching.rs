@@ -4,9 +4,9 @@ use crate::conversation::Conversation;
 use crate::knowledge::fields::CACHE_TTLS;
 use crate::knowledge::near_miss;
 use crate::model::{Head, HeadKind, Mark, MarkKind, Message, MessageFacts};
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -16,7 +16,8 @@ const MOST_MARKERS: usize = 4;
 const KEY: &str = "cache_control";
 
 /// A saved message may have keys of any kind.
-const ON_MESSAGE: Case = Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept };
+const ON_MESSAGE: Case =
+    Case { scope: Scope::Request, on_resume: OnResume::Harmless, other_vendors: MayAccept };
 
 rules! {
     effect: REJECTED;
@@ -57,7 +58,7 @@ rules! {
 
     /// A `cache_control`'s `type` is not `ephemeral`, or its `ttl` not `5m` or `1h`.
     INVALID_CACHE_CONTROL: "invalid-cache-control", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["cache_control.ephemeral.ttl: input should be", "cache_control.type", "cache_control: input"],
     example: Example::fields(r#"
         "cache_control": {"type": "ephemeral", "ttl": "«60m¦1h»"}"#);
@@ -67,7 +68,7 @@ rules! {
     /// That is a thinking block, a message rather than its block, a deferred tool, or a system message that is cleared at
     /// the next user message.
     MISPLACED_CACHE_CONTROL: "misplaced-cache-control", Error,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["cache_control: extra inputs are not permitted", "cache_control cannot be set"],
     example: Example::messages(r#"
         {"role": "user", "content": [{"type": "text", "text": "Briefly."«}]¦», "cache_control": {"type": "ephemeral"}«¦}]»}"#);
@@ -76,7 +77,7 @@ rules! {
     ///
     /// The SDK's types allow it, but the API has often been seen to reject it.
     NESTED_CACHE_CONTROL: "nested-cache-control", Warning,
-    case: Case::messages(Unobserved, MayAccept),
+    case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["cache_control may not be specified within"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]},

@@ -8,16 +8,17 @@ use crate::knowledge::fields::{self, Field, Value};
 use crate::knowledge::mistakes::{self, Mistakes, Remedy};
 use crate::knowledge::{near_miss, tools};
 use crate::model::{Block, ContentKind, Head, HeadKind, Message, MessageFacts};
-use crate::rules::case::OnResume::Unobserved;
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
-const IN_REQUEST: Case = Case { scope: Scope::Request, on_resume: Unobserved, other_vendors: MayAccept };
+const IN_REQUEST: Case =
+    Case { scope: Scope::Request, on_resume: OnResume::Harmless, other_vendors: MayAccept };
+const IN_BLOCK: Case = Case { scope: Scope::Sent, on_resume: OnResume::Varies, other_vendors: MayAccept };
 /// The entry of a tool is judged in a fragment too.
 const IN_TOOL: Case = Case::body(Scope::Tools, MayAccept);
 
@@ -320,7 +321,7 @@ pub fn inspect_block(block: Node, known: &'static BlockType, found: &mut Vec<Fin
         required: &[],
         noun: "block",
     }
-    .inspect(block, &IN_REQUEST, found);
+    .inspect(block, &IN_BLOCK, found);
 }
 
 /// An item of `content` that has no `type`.

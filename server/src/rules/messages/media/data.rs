@@ -7,9 +7,9 @@ use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
 use crate::model::media::{Media, PDF, Payload};
 use crate::rules::calls::BLOCK_IN_WRONG_ROLE;
-use crate::rules::case::OnResume::Unobserved;
+use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, Scope};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
@@ -18,7 +18,8 @@ use crate::syntax::json::Node;
 const IMAGE_TYPES: &[&str] = &["image/jpeg", "image/png", "image/gif", "image/webp"];
 
 /// Older versions of the API take an image in a reply.
-const IN_REPLY: Case = Case { scope: Scope::NewApi, on_resume: Unobserved, other_vendors: MayAccept };
+const IN_REPLY: Case =
+    Case { scope: Scope::NewApi, on_resume: OnResume::always(Sent), other_vendors: MayAccept };
 
 rules! {
     effect: REJECTED;

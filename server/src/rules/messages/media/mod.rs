@@ -9,15 +9,16 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::media::Attached;
+use crate::model::LineFacts;
 use crate::rules::Finding;
-use crate::rules::case::Effect::{Drops, Sent};
+use crate::rules::case::Effect::{Sent, Sheds};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, OnResume};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 
 const CASE: Case =
-    Case::messages(OnResume::changed_in_2_1(Sent, Drops("it, after one rejected request")), MayAccept);
+    Case::messages(OnResume::changed_in_2_1(Sent, Sheds("it", LineFacts::MEDIA_REMOVED)), MayAccept);
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let mut media: Vec<_> = conversation.media().collect();
