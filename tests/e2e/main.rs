@@ -24,6 +24,7 @@ mod server_tools;
 mod settings;
 mod shape;
 mod snapshots;
+mod stuck;
 mod support;
 mod tasks;
 mod tool_entries;

@@ -57,7 +57,12 @@ fn the_shapes_of_a_healthy_file_are_silent() {
     let mut interleaved = healthy();
     interleaved.say("p4").assistant("e", "m6", call("E")).user("re", json!([result("E")]));
     check(
-        interleaved.assistant("f", "m6", call("F")).user("rf", json!([result("F")])).rejected().say("p5"),
+        interleaved
+            .assistant("f", "m6", call("F"))
+            .user("rf", json!([result("F")]))
+            .rejected()
+            .say("p5")
+            .assistant("t5", "m7", text("Five.")),
         &[],
     );
     check_text("s.jsonl", &healthy().text().repeat(2), &[]);

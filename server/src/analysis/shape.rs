@@ -9,7 +9,6 @@ use crate::base::display::count;
 use crate::base::position::positions;
 use crate::base::secrets;
 use crate::base::text::Text;
-use crate::conversation::transcript::Transcript;
 use crate::conversation::{self, Conversation, Located, Origin};
 use crate::document::{Document, Format};
 use crate::knowledge::{fields, models};
@@ -64,7 +63,9 @@ fn shown_turns(
     let mut shown = vec![everything; total];
     let mut show_around =
         |turn: usize| shown[turn.saturating_sub(NEARBY_TURNS)..total.min(turn + NEARBY_TURNS + 1)].fill(true);
-    let recorded = conversation.resumed_from().and_then(Transcript::last_pairing_error);
+    let recorded = conversation
+        .resumed_from()
+        .and_then(|transcript| Some(transcript.recorded_errors().first()?.span.start));
     let mut previous_end = conversation.entries.first().map_or(0, |first| first.base);
     for entry in &conversation.entries {
         // A finding between two messages, such as a torn line or a broken link, belongs to the later one.
@@ -92,7 +93,7 @@ fn heading(conversation: &Conversation, number: usize) -> String {
     facts.extend(conversation.model_id().map(|id| format!("model {}", shown_model(&id))));
     if let Some(transcript) = conversation.transcript {
         facts.extend(transcript.newest.map(|_| format!("Claude Code {}", transcript.client())));
-        facts.extend(transcript.last_pairing_error().map(|_| "a pairing 400 is recorded".to_owned()));
+        facts.extend(transcript.recorded_errors().first().map(|_| "it ends in a recorded error".to_owned()));
     }
     format!("\nConversation {number}: {}", facts.join(", "))
 }

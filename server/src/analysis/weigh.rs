@@ -12,7 +12,7 @@ use crate::knowledge::resume::Version;
 use crate::model::options::ApiVersion;
 use crate::model::{BlockFacts, HeadKind, LineFacts, MessageFacts};
 use crate::rules::case::{Effect, OnResume, OtherVendors, Scope};
-use crate::rules::transcripts::outdated::{FIXED_IN, outdated};
+use crate::rules::transcripts::stuck::DeadEnd;
 use crate::rules::{self, Finding, regrade};
 use crate::syntax::fix::{Applicability, Fix};
 
@@ -20,16 +20,22 @@ use crate::syntax::fix::{Applicability, Fix};
 pub fn judge(conversation: &Conversation, mut found: Vec<Finding>) -> Vec<Finding> {
     rules::check_conversation(conversation, &mut found);
     found.retain(|finding| is_in_scope(finding, Some(conversation)));
+    let dead_end = conversation.resumed_from().and_then(DeadEnd::of);
+    if let Some(dead_end) = &dead_end {
+        dead_end.blame(conversation, &mut found);
+    }
     if conversation.is_merged() {
         weigh_on_resume(conversation, &mut found);
     }
-    excuse_newer_models(conversation, &mut found);
-    excuse_compacted(conversation, &mut found);
-    excuse_other_vendors(conversation, &mut found);
+    if !dead_end.as_ref().is_some_and(DeadEnd::is_known) {
+        excuse_newer_models(conversation, &mut found);
+        excuse_compacted(conversation, &mut found);
+        excuse_other_vendors(conversation, &mut found);
+    }
     leave_doubt_to_a_person(conversation, &mut found);
     protect_signatures(conversation, &mut found);
     if let Some(transcript) = conversation.resumed_from() {
-        rules::transcripts::check(conversation, transcript, &mut found);
+        rules::transcripts::check(conversation, transcript, dead_end.as_ref(), &mut found);
     }
     found
 }
@@ -93,7 +99,8 @@ fn excuse_other_vendors(conversation: &Conversation, found: &mut [Finding]) {
             }
             OtherVendors::MayAccept | OtherVendors::Alike => continue,
         };
-        (finding.severity, finding.effect) = (severity, Some(effect.into()));
+        (finding.severity, finding.effect, finding.is_cured_by_update) =
+            (severity, Some(effect.into()), false);
     }
 }
 
@@ -132,18 +139,22 @@ fn leave_doubt_to_a_person(conversation: &Conversation, found: &mut [Finding]) {
 
 /// Rewrites findings about what the API would do into what becomes of them here.
 fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
-    if found.is_empty() && conversation.origin != Origin::Resumed {
+    if found.is_empty() {
         return;
     }
     let client = conversation.transcript.map_or(Version::NEWEST_KNOWN, Transcript::client);
     let live = conversation.resumed_from();
-    let needs_look = |transcript: &&Transcript| !found.is_empty() || transcript.client() < FIXED_IN;
-    let last_400 = live.filter(needs_look).and_then(Transcript::last_pairing_error);
     let mut notes = FxHashMap::default();
     let mut last_with = |note: LineFacts| *notes.entry(note.bits()).or_insert_with(|| live?.last_with(note));
     found.retain_mut(|finding| {
         if matches!(finding.case.on_resume, OnResume::Harmless) {
             return false;
+        }
+        finding.is_cured_by_update = live.is_some()
+            && finding.severity == Severity::Error
+            && finding.case.on_resume.is_cured_after(client);
+        if finding.is_blamed {
+            return true;
         }
         let effect = finding.case.on_resume.effect(client);
         let (severity, effect) = match (conversation.origin, effect) {
@@ -157,9 +168,7 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
             (_, None) => (finding.severity, finding.effect.as_deref().unwrap_or_default().to_owned()),
             (Origin::Capture, _) => (Severity::Warning, String::new()),
             _ if finding.severity == Severity::Hint => (Severity::Hint, String::new()),
-            _ if finding.rule.is_about_pairing() && last_400 > Some(finding.span.start) => {
-                (Severity::Error, "The API has since rejected this conversation.".to_owned())
-            }
+
             (_, Some(Effect::Sent)) if finding.severity == Severity::Warning => {
                 (Severity::Warning, "Claude Code sends it as it is, and the API may reject it.".to_owned())
             }
@@ -187,7 +196,4 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
         }
         true
     });
-    if last_400.is_some() || found.iter().any(|finding| finding.rule.is_about_pairing()) {
-        found.extend(live.and_then(outdated));
-    }
 }

@@ -1,6 +1,7 @@
 //! The images and documents of a conversation, and the limits that hold for them.
 
 use super::Conversation;
+use super::transcript::Transcript;
 use crate::base::text::Span;
 use crate::knowledge::limits::Limits;
 use crate::model::media::Media;
@@ -34,6 +35,10 @@ impl Conversation<'_> {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits::of(self.head.map(|head| head.platform).unwrap_or_default(), self.model())
+        let mut limits = Limits::of(self.head.map(|head| head.platform).unwrap_or_default(), self.model());
+        for error in self.resumed_from().into_iter().flat_map(Transcript::recorded_errors).rev() {
+            limits.heed(&error.words);
+        }
+        limits
     }
 }

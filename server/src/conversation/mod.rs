@@ -18,7 +18,7 @@ use crate::base::text::{Span, Text, UnitOffsets};
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models::{self, Model};
 use crate::model::options::Options;
-use crate::model::{Block, BlockFacts, HashedStr, Head, HeadKind, Mark, Message, MessageFacts};
+use crate::model::{Block, BlockFacts, HashedStr, Head, HeadKind, Line, Mark, Message, MessageFacts};
 use crate::syntax::json::Tree;
 use transcript::Transcript;
 
@@ -166,6 +166,18 @@ impl<'a> Conversation<'a> {
     pub fn shows_all_tools(&self) -> bool {
         self.request().is_some_and(|head| !head.continues_thread)
             && !self.facts.contains(MessageFacts::DEFINES_TOOLS)
+    }
+
+    /// The messages of a transcript that a person typed, to each of which `/rewind` can return.
+    pub fn prompts(&self) -> Vec<Entry<'a>> {
+        let is_prompt = |entry: &Entry| self.line(*entry).is_some_and(Line::is_prompt);
+        self.entries.iter().copied().filter(is_prompt).collect()
+    }
+
+    /// The line of a transcript that holds a message.
+    pub fn line(&self, entry: Entry) -> Option<&'a Line> {
+        let transcript = self.transcript?;
+        Some(transcript.rows[transcript.row_at(entry.base)?].line)
     }
 
     /// The marks of all its messages, in document offsets.

@@ -1,6 +1,7 @@
 //! How much one request may hold.
 
 use super::models::Model;
+use super::pasted::Pasted;
 
 pub const MEGABYTE: u64 = 1 << 20;
 
@@ -59,5 +60,26 @@ impl Limits {
             counts_documents: platform != Platform::Anthropic,
             pdf_pages: most,
         }
+    }
+
+    /// Limits change, and differ by account, so one that an error names outranks the table.
+    pub fn heed(&mut self, error: &Pasted) {
+        let heed = |limit: &mut u64, phrases: &[&str], unit: u64| {
+            *limit = error.number_after(phrases).map_or(*limit, |number| (number * unit as f64) as u64);
+        };
+        if error.says("request_too_large") || error.says("request exceeds the maximum") {
+            self.request_bytes = REQUEST_BYTES_ELSEWHERE;
+        }
+        heed(&mut self.request_bytes, &["request too large (max"], MEGABYTE);
+        heed(&mut self.image_bytes, &["image exceeds"], MEGABYTE);
+        heed(&mut self.image_bytes, &["image base64 size", "exceeds api limit ("], MEGABYTE);
+        heed(&mut self.image_side, &["max allowed size:"], 1);
+        heed(&mut self.side_among_many, &["many-image requests:"], 1);
+        heed(&mut self.images, &["too many images", ">"], 1);
+        heed(&mut self.images, &["too much media", ">"], 1);
+        if error.says("pdf pages") {
+            heed(&mut self.pdf_pages, &["a maximum of"], 1);
+        }
+        self.counts_documents |= error.says("images and documents") || error.says("many-image");
     }
 }

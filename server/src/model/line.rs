@@ -43,7 +43,8 @@ bitflags::bitflags! {
         const SIDECHAIN = 1 << 5;
         /// The client's note of a failed request, which is never sent.
         const API_ERROR = 1 << 6;
-        const PAIRING_ERROR = 1 << 7;
+        /// The client made up this reply.
+        const SYNTHETIC = 1 << 7;
         /// The client wrote it, not the person.
         const META = 1 << 8;
         /// The client's note that it leaves out media that the API refused.
@@ -162,9 +163,7 @@ impl Line {
                     line.facts |= LineFacts::MEDIA_REMOVED
                 }
                 "explicit" => line.facts.set(LineFacts::EXPLICIT, is_set()),
-                "apiError" if value.as_str() == Some("tool_history_mismatch") => {
-                    line.facts |= LineFacts::PAIRING_ERROR
-                }
+
                 "turnPosition" => {
                     line.turn = value.get("turnIndex").and_then(|turn| turn.as_integer()?.try_into().ok())
                 }
@@ -198,22 +197,19 @@ impl Line {
 
     fn note_message(&mut self, message: Node) {
         self.reply = HashedStr::under(message, "id").unwrap_or_default();
-        if let Some((value, model)) = message.get("model").and_then(|value| Some((value, value.as_str()?)))
-            && model != "<synthetic>"
-        {
-            self.model = value.span();
-            if models::is_claude(model) {
-                self.facts |= LineFacts::CLAUDE;
+        match message.get("model").and_then(|value| Some((value, value.as_str()?))) {
+            Some((_, "<synthetic>")) => self.facts |= LineFacts::SYNTHETIC,
+            Some((value, model)) => {
+                self.model = value.span();
+                self.facts |= if models::is_claude(model) { LineFacts::CLAUDE } else { LineFacts::empty() };
             }
+            None => {}
         }
-        if self.is(LineFacts::API_ERROR) {
-            let mut texts = message.list("content").filter_map(|block| block.string("text"));
-            let is_about_pairing = |text: &str| {
-                ["tool use concurrency", "tool_result", "tool_use"].iter().any(|word| text.contains(word))
-            };
-            if texts.any(|text| text.contains("400") && is_about_pairing(text)) {
-                self.facts |= LineFacts::PAIRING_ERROR;
-            }
+        // Older clients say it in words alone.
+        let says_removed =
+            |block: Node| block.string("text").is_some_and(|text| text.contains("processed and was removed"));
+        if self.is(LineFacts::API_ERROR) && message.list("content").any(says_removed) {
+            self.facts |= LineFacts::MEDIA_REMOVED;
         }
     }
 
@@ -231,6 +227,11 @@ impl Line {
         let is_words =
             |message: &Message| message.role == Role::User && !message.facts.contains(MessageFacts::RESULT);
         self.sent().is_some_and(is_words) && !self.is(LineFacts::META)
+    }
+
+    /// Whether a model wrote it, and so took the history before it.
+    pub fn is_reply(&self) -> bool {
+        self.sent().is_some_and(|message| message.role == Role::Assistant) && !self.is(LineFacts::SYNTHETIC)
     }
 
     /// The message, if the client would send it.

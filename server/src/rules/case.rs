@@ -101,6 +101,11 @@ impl OnResume {
         OnResume::Observed { before_2_1: before, until_2_1_150: before, current: since }
     }
 
+    /// Whether this client sends it, and the newest does not.
+    pub fn is_cured_after(self, client: Version) -> bool {
+        self.effect(client) == Some(Effect::Sent) && self.effect(Version::NEWEST_KNOWN) != Some(Effect::Sent)
+    }
+
     /// `None` unless it was observed.
     pub fn effect(self, client: Version) -> Option<Effect> {
         let OnResume::Observed { before_2_1, until_2_1_150, current } = self else { return None };

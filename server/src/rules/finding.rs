@@ -26,6 +26,10 @@ pub struct Finding {
     pub case: &'static Case,
     /// Only a list of today's values or limits shows it, which a newer model may have outgrown.
     pub may_be_outgrown: bool,
+    /// A transcript ends in an error that this fault explains.
+    pub is_blamed: bool,
+    /// A newer Claude Code than wrote the transcript gets past it.
+    pub is_cured_by_update: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +50,8 @@ impl Rule {
             fixes: Vec::new(),
             case: &self.usual,
             may_be_outgrown: false,
+            is_blamed: false,
+            is_cured_by_update: false,
         }
     }
 }
@@ -86,9 +92,14 @@ impl Finding {
     }
 
     pub fn message(&self) -> String {
+        let advice = if self.is_cured_by_update {
+            "Update Claude Code first: a newer one gets past this. "
+        } else {
+            ""
+        };
         match &self.effect {
-            Some(effect) if !effect.is_empty() => format!("{} {effect}", self.cause),
-            _ => self.cause.clone(),
+            Some(effect) if !effect.is_empty() => format!("{advice}{} {effect}", self.cause),
+            _ => format!("{advice}{}", self.cause),
         }
     }
 

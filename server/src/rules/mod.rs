@@ -18,13 +18,15 @@ pub(crate) mod tools;
 pub mod transcripts;
 
 pub use example::Example;
-pub use finding::{Finding, regrade};
+pub use finding::{Finding, Related, regrade};
 use placement::Placement;
 pub use rule::Rule;
 use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
 use crate::document::{Body, Request, Subject};
+use crate::knowledge::errors;
+use crate::knowledge::pasted::Pasted;
 use crate::model::config::Config;
 use crate::model::options::Options;
 use crate::model::task::Task;
@@ -46,7 +48,13 @@ pub static GROUPS: &[Group] = &[
     Group {
         name: "transcripts",
         title: "Transcripts and streams",
-        modules: &[transcripts::chain::RULES, transcripts::outdated::RULES, streams::RULES],
+        modules: &[
+            transcripts::chain::RULES,
+            transcripts::stuck::RULES,
+            transcripts::size::RULES,
+            transcripts::outdated::RULES,
+            streams::RULES,
+        ],
     },
     Group { name: "mcp", title: "MCP configs", modules: mcp::MODULES },
     Group {
@@ -74,6 +82,19 @@ pub fn find(code: &str) -> Result<&'static Rule, String> {
             all().min_by_key(|rule| strsim::osa_distance(code, rule.code)).map_or("", |rule| rule.code);
         format!("unknown rule {}; the nearest is `{nearest}`", crate::base::display::quote(code))
     })
+}
+
+/// The rules whose wording an error has. The longest phrase that matches is the most telling.
+pub fn worded_like(error: &Pasted) -> Vec<&'static Rule> {
+    if errors::is_client_wording(error) {
+        let may_be_meant = |rule: &&Rule| {
+            rule.is_about_pairing() || **rule == messages::thinking_blocks::MISSING_THINKING_SIGNATURE
+        };
+        return all().filter(may_be_meant).collect();
+    }
+    let mut matching: Vec<_> = all().filter(|rule| rule.longest_phrase_in(error).is_some()).collect();
+    matching.sort_by_key(|rule| std::cmp::Reverse(rule.longest_phrase_in(error)));
+    matching
 }
 
 /// The faults that one unit's own text shows, with spans that count from its start.
@@ -136,5 +157,8 @@ pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>)
         messages::check(conversation, found);
         tools::names::check(conversation, found);
         request::check(conversation, found);
+    }
+    if conversation.resumed_from().is_some() {
+        found.extend(transcripts::size::request_too_large(conversation));
     }
 }

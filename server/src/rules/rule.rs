@@ -2,6 +2,7 @@
 
 use super::example::Example;
 use crate::base::Severity;
+use crate::knowledge::pasted::Pasted;
 use crate::rules::case::{Case, Scope};
 
 pub const REJECTED: &str = "The API rejects this.";
@@ -24,6 +25,11 @@ pub struct Rule {
 impl Rule {
     pub fn is_about_pairing(&self) -> bool {
         self.usual.scope == Scope::Pairing
+    }
+
+    /// The length of the longest of its `api_errors` that an error has.
+    pub fn longest_phrase_in(&self, error: &Pasted) -> Option<usize> {
+        self.api_errors.iter().filter(|phrase| error.says(phrase)).map(|phrase| phrase.len()).max()
     }
 
     pub fn summary(&self) -> String {

@@ -4,10 +4,9 @@ use crate::base::Severity;
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Origin};
 use crate::document::Document;
-use crate::knowledge::blocks::Role;
-use crate::knowledge::errors::{CLIENT_WORDINGS, UNSEEN_FAULTS};
+use crate::knowledge::errors;
 use crate::knowledge::pasted::Pasted;
-use crate::model::{LineFacts, MessageFacts};
+use crate::model::MessageFacts;
 use crate::rules::{self, Finding, Rule};
 
 pub struct Explanation {
@@ -45,14 +44,14 @@ pub fn explain(error: &str) -> Explanation {
 
 pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
     let pasted = Pasted::new(error);
-    let is_client_wording = CLIENT_WORDINGS.iter().any(|wording| pasted.says(wording));
-    let suspects = suspects(&pasted, is_client_wording);
-    let unseen = UNSEEN_FAULTS.iter().find(|(phrases, _)| phrases.iter().any(|phrase| pasted.says(phrase)));
+    let is_client_wording = errors::is_client_wording(&pasted);
+    let suspects = rules::worded_like(&pasted);
+    let unseen = errors::unseen(&pasted).map(|fault| fault.meaning);
     let mut verdict = match (&suspects[..], unseen) {
         _ if is_client_wording => {
             "This is Claude Code's wording for a call, a result or a thinking block that is out of place in the history.".to_owned()
         }
-        ([], Some((_, meaning))) => return Explanation { verdict: (*meaning).to_owned(), places: Vec::new(), is_complete: true },
+        ([], Some(meaning)) => return Explanation { verdict: meaning.to_owned(), places: Vec::new(), is_complete: true },
         ([], None) => "This is not an error that turnlint knows as a fault in a request or its history.".to_owned(),
         ([rule], _) => format!("This is {}: {}", rule.code, rule.summary()),
         (several, _) => {
@@ -72,7 +71,7 @@ pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
         places.push(Place { span: finding.span, note });
     } else {
         verdict += "\nturnlint finds no such fault in this file.";
-        verdict.extend(unseen.map(|(_, meaning)| format!(" {meaning}")));
+        verdict.extend(unseen.map(|meaning| format!(" {meaning}")));
         let named = clues.ids.first().or(clues.indexed.first());
         places.extend(named.map(|&span| Place { span, note: "the place that the error names".to_owned() }));
     }
@@ -84,21 +83,6 @@ pub fn explain_in(error: &str, file: Option<File>) -> Explanation {
         places.extend(rewind(conversation, culprit));
     });
     Explanation { verdict, places, is_complete: culprit.is_some() }
-}
-
-/// The rules whose wording the error has. The longest phrase that matches is the most telling.
-fn suspects(pasted: &Pasted, is_client_wording: bool) -> Vec<&'static Rule> {
-    if is_client_wording {
-        return rules::all()
-            .filter(|rule| rule.is_about_pairing() || rule.code == "missing-thinking-signature")
-            .collect();
-    }
-    let longest = |rule: &Rule| {
-        rule.api_errors.iter().filter(|phrase| pasted.says(phrase)).map(|phrase| phrase.len()).max()
-    };
-    let mut matching: Vec<_> = rules::all().filter(|rule| longest(rule).is_some()).collect();
-    matching.sort_by_key(|rule| std::cmp::Reverse(longest(rule)));
-    matching
 }
 
 impl Clues {
@@ -183,25 +167,17 @@ fn indexed(conversation: &Conversation, list: &str, index: usize) -> Vec<Span> {
 fn rewind(live: &Conversation, culprit: Option<&Finding>) -> Vec<Place> {
     let Some(transcript) = live.resumed_from() else { return Vec::new() };
     let entry_before = |offset, facts| live.entries_with(facts).rfind(|(_, entry)| entry.base <= offset);
-    let recorded = transcript.last_pairing_error();
+    let recorded = transcript.recorded_errors().first().map(|error| error.span.start);
     let suspect =
         recorded.and_then(|offset| entry_before(offset, MessageFacts::CALL)).map(|(_, entry)| entry.span());
     let Some(fault) = culprit.map(|finding| finding.span).or(suspect) else { return Vec::new() };
-    let is_typed =
-        |base| transcript.row_at(base).is_some_and(|row| !transcript.rows[row].line.is(LineFacts::META));
-    let prompts: Vec<_> = (live.entries_with(MessageFacts::CONTENT))
-        .filter(|(_, entry)| {
-            entry.message.role == Role::User
-                && !entry.message.facts.contains(MessageFacts::RESULT)
-                && is_typed(entry.base)
-        })
-        .collect();
+    let prompts = live.prompts();
     let mut places = Vec::new();
     if culprit.is_none() {
         places.push(Place { span: fault, note: "the last calls before the recorded error".to_owned() });
     }
-    if let Some(number) = prompts.iter().rposition(|(_, entry)| entry.base <= fault.start) {
-        let (_, prompt) = prompts[number];
+    if let Some(number) = prompts.iter().rposition(|entry| entry.base <= fault.start) {
+        let prompt = prompts[number];
         let other_way = if culprit.is_some() { "instead of a fix, " } else { "" };
         let note = format!("{other_way}/rewind to this prompt, number {} of {}", number + 1, prompts.len());
         places.push(Place { span: prompt.content_span(), note });

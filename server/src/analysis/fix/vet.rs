@@ -15,6 +15,7 @@ use crate::rules::Finding;
 use crate::rules::case::Scope;
 use crate::rules::syntax::INVALID_JSON;
 use crate::rules::transcripts::chain::BROKEN_PARENT_LINK;
+use crate::rules::transcripts::stuck;
 use crate::syntax::edit::Splice;
 use crate::syntax::fix::{Applicability, Drops, Fix};
 
@@ -43,6 +44,10 @@ pub fn vet<'a>(before: &Draft<'a>, entries: &[&Entry], most: Applicability) -> R
     let mut vetted = Vetted { draft: step(before, entries)?, follow_ups: Vec::new() };
     let mut rounds = 0;
     loop {
+        if let Some(settlement) = stuck::settlement(&before.findings, &vetted.draft.findings) {
+            vetted.draft =
+                step(&vetted.draft, &Batch::new(&vetted.draft, [settlement].into_iter()).entries())?;
+        }
         let after = &vetted.draft;
         let history = if keeps_history { before.history() } else { None };
         let gains = history.map(|history| history.gains(&after.reading.document, after.text()));
@@ -195,7 +200,8 @@ impl<'f> Allowance<'f> {
             *by_cause.entry(identity(finding)).or_default() += 1;
         }
         let is_new = |finding: &Finding| {
-            by_rule.get(finding.rule.code) > self.by_rule.get(finding.rule.code)
+            !stuck::is_about_recorded_error(finding.rule)
+                && by_rule.get(finding.rule.code) > self.by_rule.get(finding.rule.code)
                 && by_cause.get(&identity(finding)) > self.by_cause.get(&identity(finding))
         };
         faults().filter(|(_, finding)| is_new(finding)).map(|(index, _)| index).collect()

@@ -178,7 +178,7 @@ impl<'a> Transcript<'a> {
         let mut strays: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut calls = None;
         // Where a reply went on from a result, that was a branch of its own.
-        let is_reply = |row: &&RowId| self.rows[**row].line.reply.is_present();
+        let is_reply = |row: &&RowId| self.rows[**row].line.is_reply();
         let went_on: LazyCell<FxHashSet<_>, _> = LazyCell::new(|| {
             off_path.iter().filter(is_reply).filter_map(|&row| self.parent_of(row)).collect()
         });

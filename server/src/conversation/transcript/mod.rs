@@ -4,6 +4,7 @@ mod capture;
 mod history;
 mod lost;
 mod merge;
+mod recorded;
 mod repair;
 mod resume;
 pub mod salvage;
@@ -14,6 +15,7 @@ use std::time::SystemTime;
 
 pub use capture::for_each_lane;
 pub use history::{Harm, History};
+pub use recorded::RecordedError;
 use rustc_hash::FxHashMap;
 pub use walk::{Break, Cause};
 
@@ -72,6 +74,7 @@ pub struct Transcript<'a> {
     /// Each row's place in `path`.
     depths: Vec<Option<u32>>,
     mentions: OnceCell<repair::Mentions>,
+    recorded_errors: OnceCell<Vec<RecordedError>>,
     /// The nodes that have a time, oldest first.
     by_time: OnceCell<Vec<(SystemTime, RowId)>>,
 }
@@ -103,6 +106,7 @@ impl<'a> Transcript<'a> {
             is_subagent_file: true,
             depths: Vec::new(),
             mentions: OnceCell::new(),
+            recorded_errors: OnceCell::new(),
             by_time: OnceCell::new(),
         };
         let (mut newest, mut boundaries) = (None, [None; 2]);
@@ -194,12 +198,6 @@ impl<'a> Transcript<'a> {
     /// The string at a span of a row.
     pub fn string(&self, row: RowId, span: Span) -> String {
         Tree::string(&self.text.slice(self.rows[row].place(span)))
-    }
-
-    /// Where the client last noted that the API rejected the pairing.
-    pub fn last_pairing_error(&self) -> Option<u32> {
-        let is_error = |&row: &usize| self.rows[row].line.is(LineFacts::PAIRING_ERROR) && self.is_main(row);
-        (self.boundary.unwrap_or_default()..self.rows.len()).rfind(is_error).map(|row| self.rows[row].base)
     }
 
     /// Where the last line of the path with this fact starts.

@@ -15,8 +15,8 @@ const SIGNATURES: [(&[u8], &str); 4] = [
 ];
 pub const PDF: &str = "application/pdf";
 
-/// Readers of PDF allow this much ahead of its header.
-const PDF_PREAMBLE: usize = 1024;
+/// Readers allow this much ahead of a PDF's header, or behind an end mark.
+const SLACK: usize = 1024;
 
 impl<'t> Payload<'t> {
     /// It may be a `data:` URL.
@@ -64,7 +64,18 @@ impl<'t> Payload<'t> {
         let is_pdf = |head: &[u8]| memchr::memmem::find(head, b"%PDF-").is_some();
         image
             .map(|(_, format)| *format)
-            .or_else(|| (is_pdf(&start) || is_pdf(&self.head(PDF_PREAMBLE))).then_some(PDF))
+            .or_else(|| (is_pdf(&start) || is_pdf(&self.head(SLACK))).then_some(PDF))
+    }
+
+    /// Whether it starts like a format that has an end mark, and lacks that.
+    pub fn is_cut_short(self) -> bool {
+        let end: &[u8] = match self.format() {
+            Some("image/jpeg") => b"\xff\xd9",
+            Some("image/png") => b"IEND",
+            Some(PDF) => b"%%EOF",
+            _ => return false,
+        };
+        memchr::memmem::find(&self.tail(SLACK), end).is_none()
     }
 
     fn symbols(self) -> impl DoubleEndedIterator<Item = u8> {

@@ -21,7 +21,7 @@ rules! {
         OnResume::changed_after_2_1_150(Sent, Sheds("all thinking", LineFacts::THINKING_STRIPPED)),
         WriteThis,
     ),
-    api_errors: ["thinking.signature: field required", "invalid signature in thinking block", "thinking.data: field required"],
+    api_errors: ["thinking.signature: field required", "invalid signature in thinking block", "thinking.data: field required", "invalid data in redacted_thinking"],
     example: Example::messages(r#"
         {"role": "assistant", "content": [
           {"type": "thinking", "thinking": "Two cities have that name."«¦, "signature": "RXFFQ2"»},

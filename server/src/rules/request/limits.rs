@@ -51,7 +51,7 @@ rules! {
     /// Over 32 MB it is a warning, since some cloud platforms take no more. Upload large files, and refer to them by id.
     REQUEST_TOO_LARGE: "request-too-large", Error,
     case: Case::body(Scope::Request, MayAccept),
-    api_errors: ["request_too_large", "request exceeds the maximum"],
+    api_errors: ["request_too_large", "request exceeds the maximum", "request too large", "request entity too large"],
     example: Example::file("request.json", r#"
         {"anthropic_version": "bedrock-2023-05-31", "max_tokens": 2048, "messages": [{"role": "user", "content": "«…21 MB…¦Hello.»"}]}"#);
 }

@@ -4,7 +4,7 @@ pub mod batches;
 pub mod caching;
 pub mod conversions;
 pub mod fields;
-mod limits;
+pub mod limits;
 mod sampling;
 mod thinking;
 

@@ -6,7 +6,7 @@ use crate::knowledge::resume::Version;
 use crate::rules::case::Case;
 use crate::rules::{Example, Finding, rules};
 
-pub const FIXED_IN: Version = Version(2, 1, 156);
+const FIXED_IN: Version = Version(2, 1, 156);
 const AFFECTED_MODELS: [&str; 2] = ["claude-opus-4-7", "claude-opus-4-8"];
 
 rules! {
@@ -19,8 +19,8 @@ rules! {
     OUTDATED_CLAUDE_CODE: "outdated-claude-code", Warning,
     case: Case::FILE,
     example: Example::file("session.jsonl", r#"
-        {"type": "assistant", "uuid": "a", "parentUuid": null, "sessionId": "s", "version": "«2.1.150¦2.1.156»", "message": {"role": "assistant", "model": "claude-opus-4-8", "content": "Hello."}}
-        {"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "isApiErrorMessage": true, "apiError": "tool_history_mismatch", "message": {"role": "assistant", "content": "API Error: 400"}}"#);
+        {"type": "assistant", "uuid": "a", "parentUuid": null, "sessionId": "s", "version": "«2.1.150¦2.1.156»", "message": {"role": "assistant", "model": "claude-opus-4-8", "content": [{"type": "tool_use", "id": "toolu_1", "name": "weather", "input": {}}]}}
+        {"type": "user", "uuid": "b", "parentUuid": "a", "sessionId": "s", "message": {"role": "user", "content": [«{"type": "tool_result", "tool_use_id": "toolu_1"}, ¦»{"type": "tool_result", "tool_use_id": "toolu_1"}]}}"#);
 }
 
 pub fn outdated(transcript: &Transcript) -> Option<Finding> {

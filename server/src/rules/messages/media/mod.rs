@@ -9,6 +9,7 @@ use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::media::Attached;
+use crate::conversation::transcript::RecordedError;
 use crate::model::LineFacts;
 use crate::rules::Finding;
 use crate::rules::case::Effect::{Sent, Sheds};
@@ -17,7 +18,7 @@ use crate::rules::case::{Case, OnResume};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 
-const CASE: Case =
+pub const CASE: Case =
     Case::messages(OnResume::changed_in_2_1(Sent, Sheds("it", LineFacts::MEDIA_REMOVED)), MayAccept);
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
@@ -42,7 +43,10 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
 
 /// Leaves out what a finding is about. Only a transcript, which is backed up, loses media to a bulk fix.
 pub fn notes_for(conversation: &Conversation, finding: &Finding, media: &[Attached]) -> Fix {
-    let is_proven = conversation.resumed_from().is_some() && finding.severity == Severity::Error;
+    let is_proven = conversation.resumed_from().is_some_and(|transcript| {
+        let is_named = |error: &RecordedError| finding.rule.longest_phrase_in(&error.words).is_some();
+        finding.severity == Severity::Error || transcript.recorded_errors().iter().any(is_named)
+    });
     notes(media).at_least(if is_proven { Applicability::Unsafe } else { Applicability::Choice })
 }
 
