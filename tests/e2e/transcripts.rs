@@ -346,3 +346,21 @@ fn what_the_client_has_already_left_out_stays_in_the_file() {
     let linted = check(&session, &["image-too-large:hint"]);
     assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
 }
+
+#[test]
+fn a_line_torn_inside_a_character_is_repaired_and_other_lines_keep_their_bytes() {
+    let (whole, line) = (healthy().text(), healthy().line("t1").to_string());
+    let with_bytes =
+        |text: &str| text.split('¿').map(str::as_bytes).collect::<Vec<_>>().join(&b"\xec\x95"[..]);
+    let torn = whole.replace(&line, &format!("{}¿", &line[..70]));
+    let project = Project::with("s.jsonl", with_bytes(&torn.replace("prompt p1", "prompt ¿")));
+    assert_eq!(project.run(&["check", "--fix", "--unsafe-fixes"]).status, 0);
+    let fixed = std::fs::read(project.path("s.jsonl")).unwrap();
+    assert!(fixed.windows(9).any(|bytes| bytes == with_bytes("prompt ¿")));
+    assert_eq!(String::from_utf8_lossy(&fixed).matches("torn-line").count(), 1);
+
+    let must_be_relinked = with_bytes(&torn.replace("prompt p2", "prompt ¿"));
+    let project = Project::with("s.jsonl", &must_be_relinked);
+    assert_eq!(project.run(&["check", "--fix", "--unsafe-fixes"]).status, 2);
+    assert_eq!(std::fs::read(project.path("s.jsonl")).unwrap(), must_be_relinked);
+}

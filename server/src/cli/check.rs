@@ -207,8 +207,8 @@ impl<'a> Run<'a> {
             Input { is_found: true, shown, .. } => Source::open_regular(shown),
             Input { shown, .. } => Source::open(shown),
         }?;
-        let Decoded { text, first_invalid } =
-            source.decode().with_context(|| format!("cannot read {}", input.shown.display()))?;
+        let decoded = source.decode().with_context(|| format!("cannot read {}", input.shown.display()))?;
+        let Decoded { ref text, first_invalid } = decoded;
         let is_exact = matches!(text, Cow::Borrowed(_));
         let mut outcome = Outcome::default();
         if self.reads_stdin && self.arguments.fix && !self.arguments.diff {
@@ -219,7 +219,7 @@ impl<'a> Run<'a> {
             return Ok(self.skipped(input, walk::EXCLUDED, outcome));
         }
         let options = Options { first_invalid_byte: first_invalid, ..self.options_for(input)? };
-        let mut analysis = Analysis::new(&text, Arc::new(options));
+        let mut analysis = Analysis::new(text, Arc::new(options));
         let detail = self.arguments.output_format.detail();
         let name = input.shown.to_string_lossy();
         let findings = match analysis.lint() {
@@ -239,13 +239,13 @@ impl<'a> Run<'a> {
         };
         outcome.is_checked = true;
         let fixed = self
-            .fix(input, (&source, &text), &analysis, &findings, &mut outcome)
+            .fix(input, (&source, &decoded), &analysis, &findings, &mut outcome)
             .with_context(|| format!("{name} was not fixed"));
         outcome.diagnostics = match &fixed {
             Ok(Some(fixed)) => diagnostic::describe(&name, &fixed.analysis, &fixed.findings, detail),
             _ => diagnostic::describe(&name, &analysis, &findings, detail),
         };
-        if !is_exact {
+        if !(is_exact || first_invalid.is_some() && analysis.is_transcript()) {
             outcome.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.fixes.clear());
         }
         outcome.failure = fixed.err().map(|error| format!("{error:#}"));
@@ -268,7 +268,7 @@ impl<'a> Run<'a> {
     fn fix<'t>(
         &self,
         input: &Input,
-        (source, text): (&Source, &'t Cow<str>),
+        (source, decoded): (&Source, &Decoded),
         analysis: &'t Analysis,
         findings: &[Finding],
         outcome: &mut Outcome,
@@ -286,27 +286,24 @@ impl<'a> Run<'a> {
         if fixed.splices.is_empty() {
             return Ok(Some(fixed));
         }
-        ensure!(
-            matches!(text, Cow::Borrowed(_)),
-            "it is not UTF-8, and rewriting it would change other bytes"
-        );
+        let bytes = source.encode(decoded, &new_text, analysis.is_transcript())?;
         if diff {
             outcome.output = analysis.diff_to(&fixed.analysis, &input.shown.to_string_lossy());
             return Ok(None);
         }
         if let Some(metadata) = &source.metadata {
-            let original = Original { path: &input.shown, bytes: text.as_bytes(), metadata };
+            let original = Original { path: &input.shown, bytes: &source.bytes, metadata };
             if analysis.is_lines() {
                 disk::refuse_if_being_written(original.path)?;
             }
             // Transcripts are not under version control.
             if analysis.is_transcript() {
-                outcome.backup = Some(disk::rewrite_with_backup(original, new_text.as_bytes())?);
+                outcome.backup = Some(disk::rewrite_with_backup(original, &bytes)?);
             } else {
-                disk::rewrite(original, new_text.as_bytes())?;
+                disk::rewrite(original, &bytes)?;
             }
         } else {
-            outcome.output = new_text.into_owned();
+            outcome.output = new_text.to_string();
         }
         outcome.mended = fixed.mended;
         Ok(Some(fixed))

@@ -1,5 +1,6 @@
 //! Reading a file or standard input.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::Path;
@@ -13,7 +14,7 @@ use crate::disk::{self, Decoded};
 const SAMPLE_BYTES: u64 = 1 << 20;
 
 pub struct Source {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// Whether `bytes` are only the start of a file past the size limit.
     pub is_too_large: bool,
     /// `None` for standard input.
@@ -52,6 +53,18 @@ impl Source {
             MAX_FILE_BYTES >> 30
         );
         Ok(decoded)
+    }
+
+    /// The bytes of a new text for this file, which was read as `old`. Only a transcript may have been torn inside a character.
+    pub fn encode<'n>(&self, old: &Decoded, new: &'n str, is_transcript: bool) -> Result<Cow<'n, [u8]>> {
+        let bytes = match old.text {
+            Cow::Borrowed(_) => Some(new.as_bytes().into()),
+            _ if is_transcript && old.first_invalid.is_some() => {
+                disk::encode_lines(&self.bytes, new).map(Cow::Owned)
+            }
+            _ => None,
+        };
+        bytes.context("it is not UTF-8, and rewriting it would change other bytes")
     }
 
     /// The whole text, for commands that have no use for part of it.

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use backup::{back_up, backup_note};
-pub use decode::{Decoded, decode, read_text};
+pub use decode::{Decoded, decode, encode_lines, read_text};
 pub use overwrite::Original;
 use overwrite::Overwriter;
 pub use writers::refuse_if_being_written;
