@@ -20,6 +20,7 @@ mod protocol;
 mod recognition;
 mod recordings;
 mod requests;
+mod rescue;
 mod server_tools;
 mod settings;
 mod shape;

@@ -18,11 +18,12 @@ use super::regions::RegionFindings;
 use super::shape;
 use super::storage::Storage;
 use crate::base::text::{Span, Text, WORTH_THREADS};
+use crate::conversation::transcript::Transcript;
 use crate::document::{Document, Format};
 use crate::model::options::Options;
 use crate::rules::Finding;
 use crate::syntax::edit::Splice;
-use crate::syntax::fix::Applicability;
+use crate::syntax::fix::{Applicability, Fix};
 
 /// After an `edit`, call `lint` before asking anything else.
 pub struct Analysis<'t> {
@@ -38,6 +39,8 @@ pub struct Fixed<'t> {
     pub splices: Vec<Splice>,
     /// How many findings were mended.
     pub mended: usize,
+    /// The fixes that did it, in order.
+    pub applied: Vec<Arc<Fix>>,
     /// The findings that remain, without the fixes that were refused.
     pub findings: Vec<Finding>,
     pub refused: Vec<Refused>,
@@ -111,6 +114,14 @@ impl<'t> Analysis<'t> {
         self.reading.document.format() == Some(Format::Transcript)
     }
 
+    pub(super) fn document(&self) -> &Document {
+        &self.reading.document
+    }
+
+    pub(super) fn transcript(&self) -> Transcript<'_> {
+        Transcript::read(&self.reading.document, self.text())
+    }
+
     /// The document, if it is itself one of ours. Of a recording, only the regions are.
     fn ours(&self) -> Option<&Document> {
         let document = &self.reading.document;
@@ -131,11 +142,12 @@ impl Analysis<'_> {
 
     /// Applies each finding's first fix of at most the given grade that passes, until none is left.
     pub fn fix_all(&self, most: Applicability) -> Option<Fixed<'_>> {
-        let Bulk { draft, mended, findings, refused } = fix::fix_all(&self.reading, self.text(), most)?;
+        let Bulk { draft, mended, applied, findings, refused } =
+            fix::fix_all(&self.reading, self.text(), most)?;
         let splices = draft.splices();
         let mut analysis = Analysis::of(draft.text, draft.reading.into_owned());
         let findings = analysis.joined_with_regions(findings).into_findings()?;
-        Some(Fixed { analysis, splices, mended, findings, refused })
+        Some(Fixed { analysis, splices, mended, applied, findings, refused })
     }
 }
 

@@ -9,6 +9,7 @@ mod lint;
 mod printer;
 mod reading;
 mod regions;
+pub mod rescue;
 mod shape;
 mod storage;
 mod weigh;

@@ -45,6 +45,18 @@ pub fn brief(text: &str) -> String {
     }
 }
 
+/// The start of a title or a prompt, on one line, inert and with no token in it.
+pub fn headline(text: &str) -> String {
+    const LONGEST: usize = 50;
+    let words: Vec<_> = text[..text.floor_char_boundary(64 * LONGEST)].split_whitespace().collect();
+    let words = words.join(" ");
+    let words = secrets::mask_tokens(&words);
+    match words.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", inert(words[..end].trim_end())),
+        None => inert(&words).into_owned(),
+    }
+}
+
 /// What stands in the place of a name can be an address, a sentence, or a key that runs on into its value.
 fn harmless_start(text: &str) -> Cow<'_, str> {
     const MOST_WORDS: usize = 3;

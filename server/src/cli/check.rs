@@ -296,9 +296,8 @@ impl<'a> Run<'a> {
             if analysis.is_lines() {
                 disk::refuse_if_being_written(original.path)?;
             }
-            // Transcripts are not under version control.
             if analysis.is_transcript() {
-                outcome.backup = Some(disk::rewrite_with_backup(original, &bytes)?);
+                outcome.backup = Some(disk::rewrite_transcript(original, &bytes)?);
             } else {
                 disk::rewrite(original, &bytes)?;
             }

@@ -70,8 +70,13 @@ impl Source {
     /// The whole text, for commands that have no use for part of it.
     pub fn open_whole(path: &Path) -> Result<String> {
         let source = Source::open(path)?;
-        ensure!(!source.is_too_large, "{} is larger than {} GiB", path.display(), MAX_FILE_BYTES >> 30);
+        source.ensure_whole(path)?;
         Ok(source.decode()?.text.into_owned())
+    }
+
+    pub fn ensure_whole(&self, path: &Path) -> Result<()> {
+        ensure!(!self.is_too_large, "{} is larger than {} GiB", path.display(), MAX_FILE_BYTES >> 30);
+        Ok(())
     }
 
     fn read(reader: impl Read, metadata: Option<Metadata>) -> Result<Source> {

@@ -10,6 +10,7 @@ mod manual;
 mod output;
 mod progress;
 mod report;
+mod rescue;
 mod walk;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ struct Arguments {
 enum Command {
     /// Check files and folders, and mend what can be mended
     Check(check::Arguments),
+    /// Get a stuck or damaged Claude Code conversation going again
+    Rescue(rescue::Arguments),
     /// List the rules, or explain one
     Rule {
         /// A rule's code, such as missing-tool-result
@@ -80,6 +83,7 @@ pub fn run() -> ExitCode {
     let status = match Arguments::parse().command {
         Command::Server { .. } => return lsp::run(),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Rescue(arguments) => rescue::run(&arguments),
         Command::Explain { error_text, file } => inspect::explain(&error_text, file.as_deref()),
         Command::Shape { file, all } => inspect::shape(&file, all),
         Command::Gate { file } => inspect::gate(&file),

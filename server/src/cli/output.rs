@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use crate::base::display;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Clean = 0,
     Faults = 1,

@@ -10,6 +10,9 @@ use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Node, Tree};
 
+/// What a result that is kept as text starts with.
+pub(super) const RESULT_HEADING: &str = "Result of tool call";
+
 impl Conversation<'_> {
     /// Removes blocks, given in order, and any message that they leave empty.
     pub fn remove_blocks(&self, blocks: &[Located]) -> Vec<Op> {
@@ -138,7 +141,7 @@ impl Conversation<'_> {
 
     /// The content of a result, as blocks that may stand anywhere, under a heading.
     fn as_content(&self, result: Located) -> Option<Vec<Piece>> {
-        let heading = format!("Result of tool call {}:", self.string(result.id_span()));
+        let heading = format!("{RESULT_HEADING} {}:", self.string(result.id_span()));
         let mut blocks = vec![Piece::text_block(Piece::string(&heading))];
         let start = result.content_span().start;
         let tree = Tree::parse(self.text.slice(result.content_span()));

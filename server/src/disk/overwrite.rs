@@ -117,7 +117,7 @@ mod tests {
         let text = rewritten(|path, original| {
             appender(path).write_all(b"late\n").unwrap();
             assert!(
-                crate::disk::rewrite_with_backup(original, b"new\n")
+                crate::disk::rewrite_transcript(original, b"new\n")
                     .unwrap_err()
                     .to_string()
                     .contains("changed")

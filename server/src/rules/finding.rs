@@ -11,6 +11,8 @@ use crate::rules::Rule;
 use crate::rules::case::Case;
 use crate::syntax::fix::{Applicability, Drops, Fix};
 
+pub const UPDATE_FIRST: &str = "Update Claude Code first: a newer one gets past this.";
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
@@ -92,14 +94,17 @@ impl Finding {
     }
 
     pub fn message(&self) -> String {
-        let advice = if self.is_cured_by_update {
-            "Update Claude Code first: a newer one gets past this. "
+        if self.is_cured_by_update {
+            format!("{UPDATE_FIRST} {}", self.cause_and_effect())
         } else {
-            ""
-        };
+            self.cause_and_effect()
+        }
+    }
+
+    pub fn cause_and_effect(&self) -> String {
         match &self.effect {
-            Some(effect) if !effect.is_empty() => format!("{advice}{} {effect}", self.cause),
-            _ => format!("{advice}{}", self.cause),
+            Some(effect) if !effect.is_empty() => format!("{} {effect}", self.cause),
+            _ => self.cause.clone(),
         }
     }
 

@@ -18,7 +18,7 @@ pub(crate) mod tools;
 pub mod transcripts;
 
 pub use example::Example;
-pub use finding::{Finding, Related, regrade};
+pub use finding::{Finding, Related, UPDATE_FIRST, regrade};
 use placement::Placement;
 pub use rule::Rule;
 use rule::{REJECTED, rules};

@@ -56,6 +56,16 @@ impl Fix {
         Fix { drops: Drops::Values(spans.into_iter().collect()), ..self }.at_least(Applicability::Unsafe)
     }
 
+    /// With the steps of another fix too. Where both change one place, this one's step stands.
+    pub fn and(mut self, other: &Fix) -> Fix {
+        let taken: Vec<_> = self.ops.iter().map(Op::target).collect();
+        self.ops.extend(other.ops.iter().filter(|op| !taken.contains(&op.target())).cloned());
+        if let Drops::Values(spans) = &mut self.drops {
+            spans.extend(other.drops.spans());
+        }
+        self.at_least(other.applicability)
+    }
+
     pub fn switching_branch(self) -> Fix {
         Fix { drops: Drops::Branch, ..self }.at_least(Applicability::Choice)
     }

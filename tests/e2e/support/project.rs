@@ -44,6 +44,7 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(super::BINARY);
         command.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1");
+        command.env("CLAUDE_CONFIG_DIR", self.path("claude")).env_remove("CLAUDE_CODE_PROJECT_DIR_NAME");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

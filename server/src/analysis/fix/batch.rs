@@ -62,10 +62,11 @@ impl Batch {
         batch
     }
 
-    /// One fix, for all the findings that share it. `None` if it cannot be written.
-    pub fn of_one(draft: &Draft, fix: &Arc<Fix>) -> Option<Batch> {
+    /// One fix, for all the findings that share `shared`. `None` if it cannot be written.
+    pub fn of_one(draft: &Draft, shared: &Arc<Fix>, fix: &Arc<Fix>) -> Option<Batch> {
         let findings = draft.findings.iter().enumerate();
-        let sharing = findings.filter(|(_, finding)| finding.fixes.iter().any(|own| Arc::ptr_eq(own, fix)));
+        let sharing =
+            findings.filter(|(_, finding)| finding.fixes.iter().any(|own| Arc::ptr_eq(own, shared)));
         Some(Batch::new(draft, sharing.map(|(index, _)| (index, fix)))).filter(|batch| !batch.is_empty())
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, Entry};
 use super::draft::Draft;
 use super::refusal::Refusal;
-use super::vet::vet;
+use super::vet::{Vetted, vet};
 use crate::analysis::lint;
 use crate::analysis::reading::Reading;
 use crate::base::text::{Span, Text};
@@ -27,6 +27,8 @@ pub struct Bulk<'a> {
     pub draft: Draft<'a>,
     /// How many findings were mended.
     pub mended: usize,
+    /// The fixes that did it, in order.
+    pub applied: Vec<Arc<Fix>>,
     /// The findings that remain, without the fixes that were refused.
     pub findings: Vec<Finding>,
     pub refused: Vec<Refused>,
@@ -37,6 +39,13 @@ pub struct Refused {
     pub span: Span,
     pub title: String,
     pub why: Refusal,
+}
+
+/// What one pass has done.
+struct Step<'a> {
+    draft: Draft<'a>,
+    mended: usize,
+    applied: Vec<Arc<Fix>>,
 }
 
 /// One search for fixes that pass, in one draft.
@@ -51,14 +60,16 @@ struct Pass<'p, 'a> {
 pub fn fix_all<'a>(reading: &'a Reading, text: Text<'a>, most: Applicability) -> Option<Bulk<'a>> {
     let mut draft = Draft::new(reading, text)?;
     let (mut mended, mut passes_left) = (0, draft.findings.len() + SPARE_PASSES);
+    let mut applied = Vec::new();
     let refusals = loop {
         let trials_left = LEAST_TRIALS + TRIAL_BYTES / draft.text().span().len().max(1);
         let mut pass = Pass { draft: &draft, most, refusals: FxHashMap::default(), trials_left };
         if passes_left == 0 {
             pass.refuse_rest(Refusal::Endless);
         }
-        let Some((next, count)) = pass.run() else { break pass.refusals };
-        (draft, mended, passes_left) = (next, mended + count, passes_left - 1);
+        let Some(step) = pass.run() else { break pass.refusals };
+        applied.extend(step.applied);
+        (draft, mended, passes_left) = (step.draft, mended + step.mended, passes_left - 1);
     };
     let mut findings =
         lint::at_chosen_levels(std::mem::take(&mut draft.findings), reading.document.options());
@@ -71,12 +82,12 @@ pub fn fix_all<'a>(reading: &'a Reading, text: Text<'a>, most: Applicability) ->
         }));
         finding.fixes.retain(|fix| !refusals.contains_key(&Arc::as_ptr(fix)));
     }
-    Some(Bulk { draft, mended, findings, refused })
+    Some(Bulk { draft, mended, applied, findings, refused })
 }
 
 impl<'p, 'a> Pass<'p, 'a> {
-    /// The next draft and how many findings it mends, or `None` once every fix that is left has been refused.
-    fn run(&mut self) -> Option<(Draft<'a>, usize)> {
+    /// `None` once every fix that is left has been refused.
+    fn run(&mut self) -> Option<Step<'a>> {
         loop {
             let mut wanted = self.wanted();
             // What a bad line hides can be the cause of other findings, so such lines are restored first.
@@ -122,7 +133,7 @@ impl<'p, 'a> Pass<'p, 'a> {
     }
 
     /// Tries all at once, and divides what fails until each bad fix stands alone.
-    fn sift(&mut self, mut entries: Vec<&Entry>) -> Option<(Draft<'a>, usize)> {
+    fn sift(&mut self, mut entries: Vec<&Entry>) -> Option<Step<'a>> {
         let draft = self.draft;
         let code = |entry: &Entry| draft.findings[entry.mends[0]].rule.code;
         entries.sort_by_key(|entry| code(entry));
@@ -133,7 +144,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             match (vet(draft, part, self.most), part) {
                 (Ok(vetted), _) => {
                     good.push(part);
-                    first.get_or_insert((vetted.draft, mends(part)));
+                    first.get_or_insert_with(|| Step::new(vetted, part));
                 }
                 (Err(why), [bad]) => drop(self.refusals.insert(Arc::as_ptr(&bad.fix), why)),
                 // The fixes of one rule tend to fail for one reason.
@@ -149,12 +160,15 @@ impl<'p, 'a> Pass<'p, 'a> {
             && together.len() < entries.len()
             && let Ok(vetted) = vet(draft, &together, self.most)
         {
-            return Some((vetted.draft, mends(&together)));
+            return Some(Step::new(vetted, &together));
         }
         first
     }
 }
 
-fn mends(entries: &[&Entry]) -> usize {
-    entries.iter().map(|entry| entry.mends.len()).sum()
+impl<'a> Step<'a> {
+    fn new(Vetted { draft, follow_ups }: Vetted<'a>, entries: &[&Entry]) -> Step<'a> {
+        let applied = entries.iter().map(|entry| Arc::clone(&entry.fix)).chain(follow_ups).collect();
+        Step { draft, mended: entries.iter().map(|entry| entry.mends.len()).sum(), applied }
+    }
 }

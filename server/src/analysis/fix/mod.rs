@@ -49,7 +49,19 @@ impl<'a> Fixer<'a> {
     }
 
     pub fn offer(&self, fix: &Arc<Fix>) -> Result<Offer, Refusal> {
-        let batch = Batch::of_one(&self.original, fix).ok_or(Refusal::Unwritable)?;
+        self.offer_in_place_of(fix, fix)
+    }
+
+    /// Several fixes of one finding at once.
+    pub fn offer_together(&self, first: &Arc<Fix>, others: &[&Arc<Fix>]) -> Result<Offer, Refusal> {
+        self.offer_in_place_of(
+            first,
+            &Arc::new(others.iter().fold(Fix::clone(first), |all, other| all.and(other))),
+        )
+    }
+
+    fn offer_in_place_of(&self, own: &Arc<Fix>, fix: &Arc<Fix>) -> Result<Offer, Refusal> {
+        let batch = Batch::of_one(&self.original, own, fix).ok_or(Refusal::Unwritable)?;
         let vetted = vet::vet(&self.original, &batch.entries(), Applicability::Unsafe)?;
         let mut offer = Offer {
             title: fix.title.clone(),

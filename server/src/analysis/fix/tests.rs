@@ -31,7 +31,7 @@ fn verdict(most: Applicability, spoil: impl Fn(&mut Fix)) -> Result<(), Refusal>
     let reading = Reading::new(&text, Arc::new(Options::default()));
     let mut draft = Draft::new(&reading, Text::Str(&text)).unwrap();
     spoil(Arc::make_mut(&mut draft.findings[0].fixes[0]));
-    let batch = Batch::of_one(&draft, &draft.findings[0].fixes[0]).unwrap();
+    let batch = Batch::of_one(&draft, &draft.findings[0].fixes[0], &draft.findings[0].fixes[0]).unwrap();
     vet::vet(&draft, &batch.entries(), most).map(drop)
 }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{RowId, Transcript};
 use crate::base::text::{Span, Text};
+use crate::conversation::Entry;
 use crate::conversation::pairing::{Call, Pairing, Verdict};
 use crate::document::Document;
 use crate::model::options::Options;
@@ -40,6 +41,17 @@ impl Transcript<'_> {
             (line.sent().is_some() || line.is(LineFacts::QUEUED_PROMPT)) && self.is_current(row)
         };
         (0..self.rows.len()).filter(is_sendable).map(|row| (row, self.rows[row].line.uuid.hash))
+    }
+
+    /// For each message that is loaded as the file stands, the uuids of its lines.
+    pub fn loaded_messages(&self, options: &Options) -> Vec<Vec<u64>> {
+        let (_, conversation) = self.gather(&self.client_path(), options);
+        let uuid = |entry: &Entry| Some(conversation.line(*entry)?.uuid.hash);
+        conversation
+            .entries
+            .chunk_by(|a, b| a.turn == b.turn)
+            .map(|turn| turn.iter().filter_map(uuid).collect())
+            .collect()
     }
 
     /// The rows that are loaded, less the calls and results that the client drops for want of the other.

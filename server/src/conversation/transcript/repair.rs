@@ -5,8 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RowId, Transcript};
 use crate::base::text::Span;
-use crate::knowledge::blocks::Role;
-use crate::model::HashedStr;
+use crate::conversation::edit::RESULT_HEADING;
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::model::{Block, HashedStr};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::json::Tree;
 
@@ -109,6 +110,16 @@ impl Transcript<'_> {
         ];
         let line = Piece::object([("parentUuid", self.uuid_of(anchor))].into_iter().chain(own).chain(copied));
         self.link_in(anchor, line, uuid)
+    }
+
+    /// Whether a row looks as `insert` writes it: results, or what they said, at the very time of the line before.
+    pub fn is_inserted(&self, id: RowId) -> bool {
+        let row = self.rows[id];
+        let holds_results = |first: &Block| {
+            first.kind == BlockKind::Result || self.string(id, first.content.span).starts_with(RESULT_HEADING)
+        };
+        self.find(row.line.parent).is_some_and(|parent| self.rows[parent].line.time == row.line.time)
+            && row.line.sent().and_then(|message| message.blocks.first()).is_some_and(holds_results)
     }
 
     /// Moves a whole line to right after `anchor`.

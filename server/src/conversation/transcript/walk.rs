@@ -70,7 +70,7 @@ impl Transcript<'_> {
     }
 
     /// The branch that was written last, or that the person chose, from the root to the leaf.
-    pub(super) fn newest_path(&self) -> Cow<'_, [RowId]> {
+    pub fn newest_path(&self) -> Cow<'_, [RowId]> {
         match self.chosen_leaf().or_else(|| Clues::new(self).newest_leaf()) {
             leaf if leaf == self.path.last().copied() => Cow::Borrowed(&self.path),
             leaf => Walker::run(self, leaf).0.into_iter().rev().collect(),

@@ -13,7 +13,7 @@ use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, OnResume};
 use crate::rules::messages::media::notes;
 use crate::rules::request::limits::REQUEST_TOO_LARGE;
-use crate::rules::{Example, Finding, rules};
+use crate::rules::{Example, Finding, Rule, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Tree;
@@ -81,6 +81,11 @@ pub fn request_too_large(conversation: &Conversation) -> Option<Finding> {
         None => finding(conversation.entries.last()?.role_span())
             .fixes(shortenings(conversation).map(|(_, fix)| fix)),
     })
+}
+
+/// Whether the choices among a rule's fixes each shorten a result, and so go together.
+pub fn offers_shortenings(rule: &Rule) -> bool {
+    [&PROMPT_TOO_LONG, &REQUEST_TOO_LARGE].contains(&rule)
 }
 
 fn shortenings<'a>(conversation: &Conversation<'a>) -> impl Iterator<Item = (Located<'a>, Fix)> {

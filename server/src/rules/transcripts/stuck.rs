@@ -33,6 +33,9 @@ rules! {
         «{"type": "assistant", "uuid": "b", "parentUuid": "a", "sessionId": "s", "isApiErrorMessage": true, "message": {"role": "assistant", "content": "API Error: 400 Something new."}}¦»"#);
 }
 
+/// The title of the fix that changes nothing but what is reported.
+pub const SETTLE: &str = "Mark the error as dealt with";
+
 /// The last error of a conversation that has not gone on since.
 pub struct DeadEnd<'t> {
     pub transcript: &'t Transcript<'t>,
@@ -107,10 +110,7 @@ impl<'t> DeadEnd<'t> {
         } else {
             guesses::guess(conversation, self).unwrap_or_else(|| self.unexplained())
         };
-        let settle = Fix::editor_choice(
-            "Mark the error as dealt with",
-            [self.transcript.mark_as_repaired(self.error)],
-        );
+        let settle = Fix::editor_choice(SETTLE, [self.transcript.mark_as_repaired(self.error)]);
         let settle = (finding.severity > Severity::Hint).then_some(settle);
         found.push(finding.fixes(settle));
     }
@@ -155,7 +155,7 @@ impl<'t> DeadEnd<'t> {
 pub fn settlement<'f>(before: &[Finding], after: &'f [Finding]) -> Option<(usize, &'f Arc<Fix>)> {
     before.iter().find(|finding| finding.is_blamed)?;
     let index = after.iter().position(|finding| *finding.rule == STUCK_CONVERSATION)?;
-    Some((index, after[index].fixes.last()?))
+    Some((index, after[index].fixes.iter().find(|fix| fix.title == SETTLE)?))
 }
 
 /// Whether a rule reports what was recorded, which a fix can bring to light but not cause.
