@@ -164,3 +164,13 @@ fn only_a_person_restores_a_branch_that_would_take_the_place_of_the_one_that_res
     let loaded = loaded_after_repair(&apply(&text, &choice.splices));
     assert!(loaded.contains("One.") && loaded.contains("Three.") && !loaded.contains("Abandoned."));
 }
+
+#[test]
+fn a_history_that_was_written_out_again_is_a_root_of_its_own() {
+    let copy = |prefix: &str| {
+        let mut session = Session::default();
+        session.say(&format!("{prefix}-p")).assistant(&format!("{prefix}-t"), "m1", text("One."));
+        session.written_by("2.0.76").text()
+    };
+    check_text("s.jsonl", &(copy("old") + &copy("new")), &[]);
+}

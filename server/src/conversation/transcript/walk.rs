@@ -140,11 +140,14 @@ impl<'t, 'a> Walker<'t, 'a> {
         let trail = self.clues.trace(row, &self.path, &self.visited)?;
         let cause = trail.torn.filter(|_| cause == Cause::Dangling).map_or(cause, Cause::Torn);
         let predecessor = trail.predecessor;
-        let is_other_session = transcript.rows[predecessor].line.session.hash != line.session.hash;
+        let (first, before) =
+            (self.first_message.filter(|&first| first <= predecessor)?, transcript.rows[predecessor].line);
+        // Claude Code 2.0 can write the whole history out again, with its old times.
+        let starts_again = line.time == transcript.rows[first].line.time && line.time < before.time;
+        let is_other_conversation = starts_again || before.session.hash != line.session.hash;
         // A subagent's parents may be in the session's own file.
         if cause == Cause::Dangling && transcript.is_subagent_file
-            || cause == Cause::Null && is_other_session
-            || self.first_message.is_none_or(|first| first > predecessor)
+            || cause == Cause::Null && is_other_conversation
         {
             return None;
         }
