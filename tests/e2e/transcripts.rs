@@ -344,6 +344,9 @@ fn what_the_client_has_already_left_out_stays_in_the_file() {
         .user("p4", json!([png(9000, 0)]))
         .failed("An image was removed.", json!({"apiError": "media_removed"}));
     let linted = check(&session, &["image-too-large:hint"]);
+    let mut went_on = healthy();
+    went_on.user("p4", json!([png(9000, 0)])).failed("Image was too large.", json!({}));
+    check(went_on.say("p5").assistant("t5", "m6", text("Five.")), &["image-too-large:hint"]);
     assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
 }
 

@@ -145,7 +145,8 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
     let client = conversation.transcript.map_or(Version::NEWEST_KNOWN, Transcript::client);
     let live = conversation.resumed_from();
     let mut notes = FxHashMap::default();
-    let mut last_with = |note: LineFacts| *notes.entry(note.bits()).or_insert_with(|| live?.last_with(note));
+    let mut left_out_before =
+        |note: LineFacts| *notes.entry(note.bits()).or_insert_with(|| live?.left_out_before(note));
     found.retain_mut(|finding| {
         if matches!(finding.case.on_resume, OnResume::Harmless) {
             return false;
@@ -172,7 +173,7 @@ fn weigh_on_resume(conversation: &Conversation, found: &mut Vec<Finding>) {
             (_, Some(Effect::Sent)) if finding.severity == Severity::Warning => {
                 (Severity::Warning, "Claude Code sends it as it is, and the API may reject it.".to_owned())
             }
-            (_, Some(Effect::Sheds(_, note))) if last_with(note) > Some(finding.span.start) => {
+            (_, Some(Effect::Sheds(_, note))) if left_out_before(note) > Some(finding.span.start) => {
                 finding.fixes.retain(|fix| fix.drops.spans().is_empty());
                 (Severity::Hint, "Claude Code has left it out since the API rejected it.".to_owned())
             }

@@ -97,7 +97,10 @@ fn headline(worst: &Finding) -> String {
         (&BROKEN_PARENT_LINK, "broken link"),
         (&MISSING_PRESERVED_LINE, "broken compaction"),
         (&UNLOADED_MESSAGES, "an older branch resumes"),
-        (&STUCK_CONVERSATION, "the API rejects it"),
+        (
+            &STUCK_CONVERSATION,
+            if worst.severity == Severity::Error { "refused content" } else { "unexplained error" },
+        ),
     ];
     let own = own_words.into_iter().find(|(rule, _)| *rule == worst.rule).map(|(_, words)| words.to_owned());
     let state = match (worst.severity, worst.case.scope) {

@@ -200,9 +200,13 @@ impl<'a> Transcript<'a> {
         Tree::string(&self.text.slice(self.rows[row].place(span)))
     }
 
-    /// Where the last line of the path with this fact starts.
-    pub fn last_with(&self, facts: LineFacts) -> Option<u32> {
-        self.path.iter().map(|&row| self.rows[row]).rfind(|row| row.line.is(facts)).map(|row| row.base)
+    /// Where the client last got past a block that the API refused: at its note of that, or an error that a reply follows.
+    pub fn left_out_before(&self, note: LineFacts) -> Option<u32> {
+        let last_with = |rows: &[RowId], facts| {
+            Some(self.rows[*rows.iter().rfind(|&&row| self.rows[row].line.is(facts))?].base)
+        };
+        let answered = &self.path[..self.path.len() - self.unanswered().len()];
+        last_with(&self.path, note).max(last_with(answered, LineFacts::API_ERROR))
     }
 
     /// The model of the last reply.
