@@ -110,3 +110,8 @@ fn a_request_over_32_megabytes_is_an_error_only_where_the_platform_is_known() {
     check_blocks(json!({}), large(), &["request-too-large:warning"]);
     check_blocks(json!({"anthropic_version": "vertex-2023-10-16"}), large(), &["request-too-large"]);
 }
+
+#[test]
+fn a_header_that_is_none_gives_no_size() {
+    check_block(attachment("image", "image/png", &[&b"\x89PNG\r\n\x1a\n"[..], &[0x77; 64]].concat()), &[]);
+}

@@ -38,6 +38,9 @@ impl Media {
             Some(PDF) if !media.is_image => {
                 Pdf { pages: media.pages, is_encrypted: media.is_encrypted } = Pdf::read(payload)
             }
+            // imagesize would take any bytes behind the signature for the header.
+            Some("image/png")
+                if !payload.head(16).get(12..).is_some_and(|chunk| chunk.starts_with(b"IHDR")) => {}
             Some(format) if format != PDF && media.is_image => {
                 let size = HEADER_BYTES
                     .into_iter()
