@@ -2,7 +2,7 @@ import { env, window } from 'vscode';
 import { ExecuteCommandRequest, type Location } from 'vscode-languageclient/node';
 
 import type { Server } from './server';
-import { messageOf } from './text';
+import { messageOf, showPlainly } from './text';
 
 interface Explanation {
   message: string;
@@ -13,10 +13,12 @@ export async function explainError(server: Server): Promise<void> {
   const editor = window.activeTextEditor;
   const client = await server.runningClient();
   if (!client) {
-    return show('The server is not running. "turnlint: Show Log" says why.');
+    await showPlainly('The server is not running. "turnlint: Show Log" says why.');
+    return;
   }
   if (!editor) {
-    return show('First open the request or transcript that the error is about.');
+    await showPlainly('First open the request or transcript that the error is about.');
+    return;
   }
   const errorText = await window.showInputBox({
     prompt: 'Paste the error that the API returned for this file',
@@ -35,9 +37,9 @@ export async function explainError(server: Server): Promise<void> {
       const { uri, range } = client.protocol2CodeConverter.asLocation(location);
       await window.showTextDocument(uri, { selection: range, viewColumn: editor.viewColumn });
     }
-    await show(message);
+    await showPlainly(message);
   } catch (error) {
-    await show(messageOf(error));
+    await showPlainly(messageOf(error));
   }
 }
 
@@ -45,9 +47,4 @@ export async function explainError(server: Server): Promise<void> {
 async function copiedError(): Promise<string> {
   const copied = await env.clipboard.readText().then(undefined, () => '');
   return /invalid_request_error|\b(messages|tools)\.\d/.test(copied) ? copied.replace(/\s+/g, ' ').trim() : '';
-}
-
-/** The text may quote the user's file. A dialog's detail is plain text, whereas a notification renders links. */
-async function show(detail: string): Promise<void> {
-  await window.showInformationMessage('turnlint', { modal: true, detail });
 }

@@ -1,7 +1,9 @@
 import { commands, type ExtensionContext, window, workspace } from 'vscode';
 
+import { findBinary } from './binary';
 import { explainError } from './explain';
 import { watchForLargeFiles } from './largeFiles';
+import { rescueConversation } from './rescue';
 import { Server } from './server';
 
 let running: Server | undefined;
@@ -22,6 +24,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
       commands.executeCommand('editor.action.codeAction', { kind: 'source.fixAll.turnlint', apply: 'first' }),
     ),
     commands.registerCommand('turnlint.explain', () => explainError(server)),
+    commands.registerCommand('turnlint.rescue', () => rescueConversation(findBinary(context.extensionPath))),
     workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     workspace.onDidChangeConfiguration(async (change) => {
       if (['enable', 'path', 'trace'].some((key) => change.affectsConfiguration(`turnlint.${key}`))) {

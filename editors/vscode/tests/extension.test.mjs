@@ -178,6 +178,49 @@ editorTest('an API error is explained and located', { files: { 'request.json': b
   await editor.cursorAt(11).waitFor();
 });
 
+function transcript(...messages) {
+  const line = ([uuid, parentUuid, type, content, fields]) =>
+    JSON.stringify({ uuid, parentUuid, type, sessionId: 's', message: { role: type, content }, ...fields });
+  return messages.map((message) => `${line(message)}\n`).join('');
+}
+
+const lost = '../.claude/projects/p/aaaa1111.jsonl';
+const tooLong = '../.claude/projects/p/bbbb2222.jsonl';
+const conversations = {
+  'notes.txt': 'No JSON is open, so the command has to start the extension.',
+  [lost]: transcript(['a', null, 'user', 'Fix the $(bug) login'], ['b', 'a', 'assistant', 'Done.'], ['c', 'x', 'user', 'Thanks.']),
+  [tooLong]: transcript(
+    ['a', null, 'user', 'Read the log'],
+    ['b', 'a', 'assistant', [{ type: 'tool_use', id: 'toolu_1', name: 'Read', input: {} }]],
+    ['c', 'b', 'user', [{ type: 'tool_result', tool_use_id: 'toolu_1', content: 'x'.repeat(100_000) }]],
+    ['d', 'c', 'assistant', 'Prompt is too long', { isApiErrorMessage: true }],
+  ),
+};
+
+editorTest('conversations are rescued from a pick list', { files: conversations }, async (editor) => {
+  const pick = (text) => editor.find('.quick-input-list .monaco-list-row', text).click();
+  const answer = async (text, button) => {
+    await editor.find('.dialog-message-detail', text).waitFor();
+    await editor.find('.dialog-buttons .monaco-button', button).click();
+  };
+  await editor.runCommand('turnlint: Rescue a Claude Code Conversation');
+  await pick(/Fix the \$\(bug\) login.*aaaa1111.*history lost/);
+  await answer('2 earlier messages', 'Repair');
+  await answer('claude --resume aaaa1111', 'Copy Command');
+  assert.equal(editor.saved(`${lost}.1.bak`), conversations[lost]);
+  assert.equal(editor.saved(lost), conversations[lost].replace('"x"', '"b"'));
+  const copied = () => editor.page.evaluate(() => navigator.clipboard.readText());
+  await until('the copied command', async () => (await copied()) === 'claude --resume aaaa1111');
+
+  await editor.runCommand('turnlint: Rescue a Claude Code Conversation');
+  await pick('prompt too long');
+  await pick('Shorten the 97 kB');
+  await editor.find('.quick-input-header .monaco-button', 'OK').click();
+  await answer('What the repair does', 'Repair');
+  await editor.find('.dialog-message-detail', 'claude --resume bbbb2222').waitFor();
+  assert.ok(editor.saved(tooLong).length < 10_000);
+});
+
 editorTest(
   'a file too large for extensions gets a notice',
   { files: { 'large.jsonl': `{"role": "user", "content": "${'a'.repeat(1024)}"}\n`.repeat(50 * 1024) } },
