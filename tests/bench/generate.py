@@ -201,3 +201,9 @@ def unrelated_tree(count: int) -> Iterator[tuple[str, str]]:
     ours, others = request(10_000), [indented({"packages": lock}), indented(strings)]
     for index in range(count):
         yield f"package-{index // 20}/file-{index}.json", others[index % 2] if index % 100 else ours
+
+
+def claude_home(count: int) -> Iterator[tuple[str, str]]:
+    text = "".join(transcript_lines(1_000_000))
+    for number in range(count):
+        yield f"projects/project-{number % 20}/{number:08}.jsonl", text

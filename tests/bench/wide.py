@@ -127,6 +127,10 @@ def command_table(binary: Path, inputs: Inputs) -> None:
                 raise report.Failure(f"--fix changed nothing in {path}")
             return cost
 
+    def rescue(count: int) -> Cost:
+        home = inputs.tree(generate.claude_home, count)
+        return measure(["/usr/bin/env", f"CLAUDE_CONFIG_DIR={home}", binary, "rescue", "--all"], inputs.folder)
+
     def row(work: str, amount: int, unit: str, cost: Callable[[int], Cost]) -> None:
         small, large = cost(amount), cost(10 * amount)
         sizes = " and ".join(f"{inputs.scaled(n) / (MB if unit == 'MB' else 1):,g}" for n in (amount, 10 * amount))
@@ -149,6 +153,7 @@ def command_table(binary: Path, inputs: Inputs) -> None:
     row("One line, with a finding", 2 * MB, "MB", lambda n: check(inputs.file(generate.long_line, n), 1))
     row("YAML cassette", 5 * MB, "MB", lambda n: check(inputs.file(generate.cassette, n, "input.yaml")))
     row("Mostly unrelated JSON", 1000, "files", lambda n: check(inputs.tree(generate.unrelated_tree, n)))
+    row("`rescue --all`, 1 MB each", 100, "conversations", rescue)
     floor = run_once([binary, "--version"], inputs.folder).megabytes
     report.notes(f"Medians of five runs. A peak below about {figure(floor, 'MB')} is hidden by the launcher's own.")
 
