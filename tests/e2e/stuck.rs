@@ -247,6 +247,10 @@ fn an_error_with_no_known_cause_never_checks_clean_and_no_bulk_fix_hides_it() {
         ("API Error: 400 Something new.", json!({})),
         ("Something new.", json!({"apiErrorStatus": 400})),
         ("API Error: 413 <html>", json!({})),
+        (
+            "API Error: 400 messages.1.content.0: Input tag 'zork' does not match any of the expected tags",
+            json!({}),
+        ),
         ("API Error: 400 due to tool use concurrency issues.", json!({})),
         ("API Error: 400 context_management: Extra inputs are not permitted", json!({})),
     ] {
@@ -296,4 +300,14 @@ fn a_newer_client_is_named_first_where_it_is_a_cure() {
         "2.0.76",
         "invalid-tool-use-id"
     ));
+}
+
+#[test]
+fn an_error_outranks_a_reply_where_a_limit_can_have_changed() {
+    let answered = |blocks| attaching(blocks).assistant("t4", "m6", text("Four.")).say("p5").clone();
+    let session =
+        refused(&mut answered(json!([pdf("<<>>", "")])), "A maximum of 100 PDF pages may be provided.");
+    assert!(repaired(&check(&session, &["stuck-conversation"])).contains("document that was here"));
+    let session = refused(&mut answered(json!([png(2500, 0)])), "for many-image requests: 2000 pixels");
+    assert!(holds(&repaired(&check(&session, &["image-too-large-among-many"])), &png(7, 0)));
 }

@@ -5,9 +5,6 @@ use super::pasted::Pasted;
 
 pub const MEGABYTE: u64 = 1 << 20;
 
-/// A request with more images than this has a lower limit on their size.
-pub const MANY_IMAGES: u64 = 20;
-
 /// What Claude Platform on AWS, Microsoft Foundry and Anthropic's service on Google Cloud take. No body shows those.
 pub const REQUEST_BYTES_ELSEWHERE: u64 = 32 * MEGABYTE;
 
@@ -25,6 +22,8 @@ pub struct Limits {
     /// Of its base64 text.
     pub image_bytes: u64,
     pub image_side: u64,
+    /// A request with more images than this has a lower limit on their sides.
+    pub few_images: u64,
     pub side_among_many: u64,
     pub images: u64,
     /// Whether documents count towards the numbers of images.
@@ -55,6 +54,7 @@ impl Limits {
             request_bytes: request * MEGABYTE,
             image_bytes: image * MEGABYTE,
             image_side: 8000,
+            few_images: 20,
             side_among_many: 3000,
             images: most,
             counts_documents: platform != Platform::Anthropic,
@@ -80,6 +80,9 @@ impl Limits {
         if error.says("pdf pages") {
             heed(&mut self.pdf_pages, &["a maximum of"], 1);
         }
-        self.counts_documents |= error.says("images and documents") || error.says("many-image");
+        if error.says("many-image") {
+            self.few_images = 0;
+        }
+        self.counts_documents |= error.says("images and documents");
     }
 }

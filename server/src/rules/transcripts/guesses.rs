@@ -76,11 +76,13 @@ pub fn media(conversation: &Conversation, end: &DeadEnd) -> Vec<Attached> {
     let is_new = |attached: &Attached| Some(attached.entry as usize) > taken;
     let named = named_block(conversation, end);
     let is_named = |attached: &Attached| named.is_some_and(|block| block.span().contains(attached.block));
-    let sieves: [&dyn Fn(&Attached) -> bool; 4] = [
+    let sieves: [&dyn Fn(&Attached) -> bool; 5] = [
         &|attached| is_new(attached) && is_cut_short(attached),
         &|attached| is_named(attached) && (is_new(attached) || is_cut_short(attached)),
         &is_new,
         &is_cut_short,
+        // Another model has another limit on pages.
+        &|attached| is_named(attached) || names(&TOO_MANY_PDF_PAGES),
     ];
     let mut sifted = sieves
         .into_iter()

@@ -22,7 +22,7 @@ const OUTGROWN: Case =
     Case::messages(OnResume::changed_after_2_1_150(Sent, Drops("the history for a summary")), MayAccept);
 
 /// Room for the system prompt, the tools and the next prompt, none of which the file shows.
-const RESERVE: u64 = MEGABYTE;
+pub const RESERVE: u64 = MEGABYTE;
 
 /// How many of the largest results are offered, and how many bytes of each are kept.
 const OFFERED: usize = 5;

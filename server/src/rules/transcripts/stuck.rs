@@ -8,11 +8,16 @@ use crate::base::display::count;
 use crate::conversation::Conversation;
 use crate::conversation::transcript::{RecordedError, Transcript};
 use crate::knowledge::errors::{self, Blame};
+use crate::knowledge::limits::{Limits, Platform};
+use crate::rules::calls::ids::{INVALID_SERVER_TOOL_USE_ID, INVALID_TOOL_USE_ID};
 use crate::rules::calls::server_calls::UNEXPECTED_SERVER_TOOL_RESULT;
 use crate::rules::case::{Case, Effect, OnResume, Scope};
+use crate::rules::messages::content::{EMPTY_ERROR_RESULT, EMPTY_TEXT};
+use crate::rules::messages::media;
+use crate::rules::messages::structure::INVALID_CALL_NAME;
 use crate::rules::request::fields::{MISSING_FIELD, UNKNOWN_FIELD};
 use crate::rules::request::limits::REQUEST_TOO_LARGE;
-use crate::rules::syntax::INVALID_JSON;
+use crate::rules::syntax::{INVALID_JSON, LONE_SURROGATE};
 use crate::rules::{self, Example, Finding, Related, Rule, rules};
 use crate::syntax::fix::Fix;
 
@@ -35,6 +40,14 @@ rules! {
 
 /// The title of the fix that changes nothing but what is reported.
 pub const SETTLE: &str = "Mark the error as dealt with";
+
+/// The faults that a check or a guess always finds, so that no finding means that the cause is gone.
+static NEVER_MISSED: &[&[&Rule]] = &[
+    media::data::RULES,
+    media::limits::RULES,
+    &[&EMPTY_TEXT, &EMPTY_ERROR_RESULT, &INVALID_CALL_NAME, &LONE_SURROGATE, &UNEXPECTED_SERVER_TOOL_RESULT],
+    &[&INVALID_TOOL_USE_ID, &INVALID_SERVER_TOOL_USE_ID],
+];
 
 /// The last error of a conversation that has not gone on since.
 pub struct DeadEnd<'t> {
@@ -108,7 +121,7 @@ impl<'t> DeadEnd<'t> {
         let finding = if self.blame == Some(Blame::Length) {
             size::prompt_too_long(conversation, self)
         } else {
-            guesses::guess(conversation, self).unwrap_or_else(|| self.unexplained())
+            guesses::guess(conversation, self).unwrap_or_else(|| self.unexplained(conversation))
         };
         let settle = Fix::editor_choice(SETTLE, [self.transcript.mark_as_repaired(self.error)]);
         let settle = (finding.severity > Severity::Hint).then_some(settle);
@@ -122,31 +135,32 @@ impl<'t> DeadEnd<'t> {
         )
     }
 
-    fn unexplained(&self) -> Finding {
+    fn unexplained(&self, conversation: &Conversation) -> Finding {
         let at = |cause: &str| STUCK_CONVERSATION.at(self.error.span, cause);
-        let (list, is_in_messages) = (self.error.words.path().map(|(list, _)| list), |rule: &&&Rule| {
-            rule.usual.scope == Scope::Messages
-        });
-        // These fit many errors, and the client breaks the pairing by itself too.
-        let is_vague = |rule: &&Rule| {
-            rule.is_about_pairing() && **rule != UNEXPECTED_SERVER_TOOL_RESULT
-                || [&MISSING_FIELD, &UNKNOWN_FIELD].contains(rule)
+        let is_about_messages = |rule: &&Rule| {
+            matches!(rule.usual.scope, Scope::Messages | Scope::Pairing)
+                || [&MISSING_FIELD, &UNKNOWN_FIELD, &REQUEST_TOO_LARGE].contains(rule)
         };
-        let is_provable = self.suspects.iter().find(is_in_messages).is_some()
-            || self.suspects.contains(&&UNEXPECTED_SERVER_TOOL_RESULT)
-            || self.suspects.contains(&&REQUEST_TOO_LARGE) && self.error.words.says("too large (max");
-        let is_vague =
-            self.suspects.iter().any(is_vague) || self.suspects.contains(&&REQUEST_TOO_LARGE) && !is_provable;
-        if list == Some("tools") || list.is_none() && !self.suspects.is_empty() && !is_provable && !is_vague {
+        let is_elsewhere = match self.error.words.path() {
+            Some((list, _)) => list == "tools",
+            None => !self.suspects.is_empty() && !self.suspects.iter().any(is_about_messages),
+        };
+        let fits_anywhere =
+            || conversation.bytes() + size::RESERVE < Limits::of(Platform::Bedrock, None).request_bytes;
+        let is_gone = self.blame == Some(Blame::Signature)
+            || self.suspects.iter().any(|rule| NEVER_MISSED.iter().any(|rules| rules.contains(rule)))
+            || self.error.words.says("request too large (max 32") && fits_anywhere();
+        if is_elsewhere {
             at("The conversation ends in an error about the tools or the settings, not about its history.")
                 .severity(Severity::Hint)
                 .effect("A new conversation would draw it too.")
-        } else if !is_vague && (is_provable || self.blame == Some(Blame::Signature)) {
+        } else if is_gone && !errors::is_client_wording(&self.error.words) {
             at("The conversation ends in an error whose cause is no longer in its history.")
                 .severity(Severity::Hint)
         } else {
-            at("The conversation ends in this error, and turnlint finds no cause for it.")
-                .effect("If it comes again, `/rewind` to a prompt before it.")
+            at("The conversation ends in this error, and turnlint finds no cause for it.").effect(
+                "Resume it and try once more; if the error comes again, `/rewind` to a prompt before it.",
+            )
         }
     }
 }

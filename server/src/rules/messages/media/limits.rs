@@ -4,7 +4,7 @@ use super::{CASE, notes_for};
 use crate::base::display::megabytes;
 use crate::conversation::Conversation;
 use crate::conversation::media::Attached;
-use crate::knowledge::limits::{Limits, MANY_IMAGES};
+use crate::knowledge::limits::Limits;
 use crate::rules::{Example, Finding, REJECTED, rules};
 
 rules! {
@@ -103,11 +103,10 @@ fn by_itself(&Attached { media, span, .. }: &Attached, limits: &Limits, images: 
     } else if side > limits.image_side {
         IMAGE_TOO_LARGE
             .at(span, format!("This image has a side of {side} pixels, and may have {}.", limits.image_side))
-    } else if side > limits.side_among_many && images > MANY_IMAGES {
+    } else if side > limits.side_among_many && images > limits.few_images {
         let most = limits.side_among_many;
-        let cause = format!(
-            "This image has a side of {side} pixels, and among more than {MANY_IMAGES} images may have {most}."
-        );
+        let cause =
+            format!("This image has a side of {side} pixels, and among {images} images may have {most}.");
         IMAGE_TOO_LARGE_AMONG_MANY.at(span, cause).effect(MAY_REJECT)
     } else {
         return None;
