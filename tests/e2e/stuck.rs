@@ -311,3 +311,17 @@ fn an_error_outranks_a_reply_where_a_limit_can_have_changed() {
     let session = refused(&mut answered(json!([png(2500, 0)])), "for many-image requests: 2000 pixels");
     assert!(holds(&repaired(&check(&session, &["image-too-large-among-many"])), &png(7, 0)));
 }
+
+#[test]
+fn a_prompt_that_was_queued_is_sent_with_its_media() {
+    for (block, words, code) in [
+        (png(9000, 0), "exceed max allowed size: 8000 pixels", "image-too-large"),
+        (attachment("image", "image/png", b""), "image cannot be empty", "invalid-media-data"),
+    ] {
+        let queued = json!({"type": "queued_command", "prompt": [text("Look."), block]});
+        let session =
+            refused(healthy().add("queued", json!({"type": "attachment", "attachment": queued})), words);
+        let fixed = check(&session, &[code]).fixed(Applicability::Unsafe).text;
+        assert!(fixed.contains("Look.") && fixed.contains("was removed") && !holds(&fixed, &block));
+    }
+}

@@ -14,17 +14,18 @@ pub struct Attached {
     /// The start of its data.
     pub span: Span,
     pub block: Span,
-    pub entry: u32,
 }
 
 impl Conversation<'_> {
-    /// In the order in which they are sent, those inside results too.
+    /// Those of messages and their results in the order in which they are sent, and then those of queued prompts.
     pub fn media(&self) -> impl Iterator<Item = Attached> {
-        self.entries_with(MessageFacts::MEDIA).flat_map(|(index, entry)| {
-            entry.message.marks.iter().filter_map(move |mark| {
+        let in_messages =
+            self.entries_with(MessageFacts::MEDIA).map(|(_, entry)| (&entry.message.marks, entry.base));
+        let queued = self.resumed_from().into_iter().flat_map(Transcript::queued_media);
+        in_messages.chain(queued.map(|row| (&row.line.queued_media, row.base))).flat_map(|(marks, base)| {
+            marks.iter().filter_map(move |mark| {
                 let MarkKind::Media(media) = mark.kind else { return None };
-                let (span, block) = (mark.span.shifted(entry.base), mark.owner.shifted(entry.base));
-                Some(Attached { media, span, block, entry: index })
+                Some(Attached { media, span: mark.span.shifted(base), block: mark.owner.shifted(base) })
             })
         })
     }

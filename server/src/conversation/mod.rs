@@ -217,7 +217,12 @@ impl<'a> Conversation<'a> {
         // A request that is one unit has its messages in it, if it has any.
         let whole = self.head_offsets.filter(|offsets| offsets.is_one_unit());
         let entries = if whole.is_some() { &[] } else { &self.entries[..] };
-        whole.map(|offsets| offsets.base).into_iter().chain(entries.iter().map(|entry| entry.base))
+        let queued = self.resumed_from().into_iter().flat_map(Transcript::queued_media).map(|row| row.base);
+        whole
+            .map(|offsets| offsets.base)
+            .into_iter()
+            .chain(entries.iter().map(|entry| entry.base))
+            .chain(queued)
     }
 
     pub fn entry_of(&self, block: Located) -> Entry<'a> {

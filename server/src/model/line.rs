@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{HashedStr, Message, MessageFacts};
+use super::{Block, HashedStr, Mark, Message, MessageFacts};
 use crate::base::text::Span;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::models;
@@ -87,6 +87,8 @@ pub struct Line {
     /// In a capture, the call that started this line's subagent.
     pub spawned_by: HashedStr,
     pub preserved: Option<Box<Preserved>>,
+    /// The images and documents of a queued prompt, which is sent though it is no message.
+    pub queued_media: Box<[Mark]>,
 }
 
 /// The lines that a compaction carries over.
@@ -154,7 +156,13 @@ impl Line {
                 "isMeta" if is_set() => line.facts |= LineFacts::META,
                 "isCompactSummary" if is_set() => line.facts |= LineFacts::META | LineFacts::SUMMARY,
                 "attachment" if value.tag() == Some("queued_command") => {
-                    line.facts |= LineFacts::QUEUED_PROMPT
+                    line.facts |= LineFacts::QUEUED_PROMPT;
+                    let mut marks = Vec::new();
+                    value
+                        .list("prompt")
+                        .filter(|&block| Block::is_media(block))
+                        .for_each(|block| Mark::read(block, &mut marks));
+                    line.queued_media = marks.into();
                 }
                 "attachment" if value.tag() == Some("thinking_stripped") => {
                     line.facts |= LineFacts::THINKING_STRIPPED

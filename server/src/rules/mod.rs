@@ -25,6 +25,7 @@ use rule::{REJECTED, rules};
 
 use crate::conversation::{Conversation, Origin};
 use crate::document::{Body, Request, Subject};
+use crate::knowledge::blocks::Role;
 use crate::knowledge::errors;
 use crate::knowledge::pasted::Pasted;
 use crate::model::config::Config;
@@ -123,6 +124,16 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
         Subject::Record(root, Body::RepeatLog) => {
             found = mcp::repeat_log::check(root);
             syntax::duplicate_keys(root, &mut found);
+        }
+        Subject::Record(root, Body::Line(line)) if !line.queued_media.is_empty() => {
+            for block in root.get("attachment")?.list("prompt") {
+                messages::media::data::inspect(
+                    block,
+                    block.tag().unwrap_or_default(),
+                    Role::User,
+                    &mut found,
+                );
+            }
         }
         Subject::Record(root, body) => {
             let message = body.line()?.message.as_ref()?;

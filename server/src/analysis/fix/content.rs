@@ -13,8 +13,8 @@ use crate::model::Block;
 use crate::syntax::json::{Kind, Node, Tree};
 
 /// The keys that lead from a record to what is said in it.
-const CARRIERS: &[&str] = &["requests", "params", "modelInput", "messages", "message"];
-const SAYINGS: &[&str] = &["content", "system", "tool_calls", "text"];
+const CARRIERS: &[&str] = &["requests", "params", "modelInput", "messages", "message", "attachment"];
+const SAYINGS: &[&str] = &["content", "system", "tool_calls", "text", "prompt"];
 
 /// The fields of a block that say what it is, not what it holds.
 const LABELS: &[&str] = &[

@@ -71,6 +71,7 @@ pub struct Transcript<'a> {
     /// The rows that lose in this way, by uuid.
     superseded: FxHashMap<u64, Vec<RowId>>,
     is_subagent_file: bool,
+    with_queued_media: Vec<RowId>,
     /// Each row's place in `path`.
     depths: Vec<Option<u32>>,
     mentions: OnceCell<repair::Mentions>,
@@ -104,6 +105,7 @@ impl<'a> Transcript<'a> {
             preserved_tail: None,
             superseded: FxHashMap::default(),
             is_subagent_file: true,
+            with_queued_media: Vec::new(),
             depths: Vec::new(),
             mentions: OnceCell::new(),
             recorded_errors: OnceCell::new(),
@@ -132,6 +134,7 @@ impl<'a> Transcript<'a> {
             match line.kind {
                 LineKind::Message => transcript.is_subagent_file &= line.is(LineFacts::SIDECHAIN),
                 LineKind::Boundary => boundaries[usize::from(line.is(LineFacts::SIDECHAIN))] = Some(id),
+                LineKind::Link if !line.queued_media.is_empty() => transcript.with_queued_media.push(id),
                 LineKind::Pointer if line.mention.is_present() => transcript.pointer = Some(id),
                 _ => {}
             }
@@ -207,6 +210,11 @@ impl<'a> Transcript<'a> {
         };
         let answered = &self.path[..self.path.len() - self.unanswered().len()];
         last_with(&self.path, note).max(last_with(answered, LineFacts::API_ERROR))
+    }
+
+    /// The queued prompts on the path that have media.
+    pub fn queued_media(&self) -> impl Iterator<Item = Row<'a>> {
+        self.with_queued_media.iter().filter(|&&row| self.is_on_path(row)).map(|&row| self.rows[row])
     }
 
     /// The model of the last reply.

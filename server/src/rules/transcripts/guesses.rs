@@ -62,18 +62,23 @@ pub fn media(conversation: &Conversation, end: &DeadEnd) -> Vec<Attached> {
         }
     };
     let fitting: Vec<_> = conversation.media().filter(fits).collect();
+    if fitting.is_empty() {
+        return fitting;
+    }
     let is_cut_short = |attached: &Attached| {
         let tree = Tree::parse(conversation.text.slice(attached.block));
         let data = tree.root().and_then(Media::data).and_then(Node::as_str);
         is_unreadable(attached.media) && data.is_some_and(|data| Payload::new(data).is_cut_short())
     };
     // A reply shows that the API took all that came before it.
-    let replies = || conversation.entries.iter().map(|&entry| conversation.line(entry));
     let last = |facts| {
-        replies().rposition(|line| line.is_some_and(|line| line.is_reply() && line.facts.contains(facts)))
+        let is_reply = |entry: &&Entry| {
+            conversation.line(**entry).is_some_and(|line| line.is_reply() && line.facts.contains(facts))
+        };
+        conversation.entries.iter().rfind(is_reply).map(|entry| entry.base)
     };
     let taken = last(LineFacts::CLAUDE).or_else(|| last(LineFacts::empty()));
-    let is_new = |attached: &Attached| Some(attached.entry as usize) > taken;
+    let is_new = |attached: &Attached| Some(attached.block.start) > taken;
     let named = named_block(conversation, end);
     let is_named = |attached: &Attached| named.is_some_and(|block| block.span().contains(attached.block));
     let sieves: [&dyn Fn(&Attached) -> bool; 5] = [
