@@ -367,3 +367,13 @@ fn a_line_torn_inside_a_character_is_repaired_and_other_lines_keep_their_bytes()
     assert_eq!(project.run(&["check", "--fix", "--unsafe-fixes"]).status, 2);
     assert_eq!(std::fs::read(project.path("s.jsonl")).unwrap(), must_be_relinked);
 }
+
+#[test]
+fn a_line_that_an_older_client_fails_on_is_an_error_for_that_client() {
+    for message in [Value::Null, json!({"role": "assistant", "content": null}), reply("One.")] {
+        let mut session = healthy();
+        session.line("t1")["message"] = message;
+        check(&session, &[]);
+        repair(&check(session.written_by("2.1.150"), &["unloadable-line"]));
+    }
+}

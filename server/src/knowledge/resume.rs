@@ -10,6 +10,8 @@ impl Version {
     pub const NEWEST_KNOWN: Version = Version(2, 1, 358);
     /// Older clients ignore leaf pointers, and neither bridge a missing parent nor mend pairing.
     pub const MENDS: Version = Version(2, 1, 0);
+    /// The newest client that was seen to send, or fail on, many faults that the current one mends.
+    pub const LAST_STRICT: Version = Version(2, 1, 150);
 
     pub fn parse(text: &str) -> Option<Version> {
         let mut parts = text.split(['.', '-']).map(|part| part.parse().ok());

@@ -111,7 +111,7 @@ impl OnResume {
         let OnResume::Observed { before_2_1, until_2_1_150, current } = self else { return None };
         Some(if client < Version::MENDS {
             before_2_1
-        } else if client <= Version(2, 1, 150) {
+        } else if client <= Version::LAST_STRICT {
             until_2_1_150
         } else {
             current

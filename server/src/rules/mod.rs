@@ -53,6 +53,7 @@ pub static GROUPS: &[Group] = &[
             transcripts::chain::RULES,
             transcripts::stuck::RULES,
             transcripts::size::RULES,
+            transcripts::unloadable::RULES,
             transcripts::outdated::RULES,
             streams::RULES,
         ],

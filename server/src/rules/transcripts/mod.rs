@@ -6,6 +6,7 @@ pub mod outdated;
 pub mod size;
 pub mod stuck;
 pub mod torn;
+pub mod unloadable;
 
 use stuck::DeadEnd;
 
@@ -23,6 +24,7 @@ pub fn check<'a>(
     let losses = chain::HistoryLoss::new(live, transcript);
     chain::check(&losses, found);
     torn::check(&losses, found);
+    unloadable::check(transcript, found);
     if has_pairing_fault || dead_end.is_some_and(DeadEnd::is_about_pairing) {
         found.extend(outdated::outdated(transcript));
     }
