@@ -285,3 +285,19 @@ fn at_a_terminal_it_asks_which_conversation_what_to_cut_and_whether_to_go_ahead(
         assert_eq!([0, 1].map(|index| read()[index] != before[index]), [is_changed, false]);
     }
 }
+
+#[test]
+fn undo_keeps_an_added_turn_however_it_was_written_and_needs_no_transcript_to_be_left() {
+    let original = broken().text().trim_end().to_owned();
+    let turn = Session::default().under("t3").say("p4").text();
+    let repeated = healthy().line("t3").to_string();
+    for appended in [Some(turn.clone()), Some(format!("\n\0{turn}{repeated}\n")), None] {
+        let project = Project::with("s.jsonl", &original);
+        assert_eq!(project.run(&["rescue", "s.jsonl", "--yes"]).status, 0);
+        project
+            .write("s.jsonl", appended.as_ref().map_or(String::new(), |more| project.read("s.jsonl") + more));
+        assert_says(&project.run(&["rescue", "s.jsonl", "--undo"]), 0, &["Undone"]);
+        let kept = appended.map_or(String::new(), |_| format!("\n{turn}"));
+        assert_eq!(project.read("s.jsonl").replace('\0', ""), original.clone() + &kept);
+    }
+}

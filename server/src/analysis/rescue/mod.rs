@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use identity::{Identity, started_in};
 pub use plan::{Plan, Question, plan};
-pub use undo::lines_added;
+pub use undo::{Added, added_since};
 
 use super::Analysis;
 use crate::base::Severity;

@@ -3,13 +3,21 @@
 use rustc_hash::FxHashSet;
 
 use super::read;
+use crate::base::text::BOM;
 use crate::conversation::transcript::salvage;
 use crate::document::Body;
 use crate::model::{HashedStr, Line, LineKind};
 use crate::syntax::json::Tree;
 
-/// The lines of `current`, counted from 0, that were added since it was repaired from `backup`.
-pub fn lines_added(backup: &str, current: &str) -> Vec<usize> {
+pub enum Added<'t> {
+    /// Counted from 0, since the file has its exact bytes.
+    Line(usize),
+    /// One of several writes on a line.
+    Part(&'t str),
+}
+
+/// What was added to `current` since it was repaired from `backup`.
+pub fn added_since<'t>(backup: &str, current: &'t str) -> Vec<Added<'t>> {
     // A repair may have given each part of a torn line a line of its own.
     let parts = backup.lines().flat_map(|line| salvage::parts(line).into_iter().map(move |part| &line[part]));
     let parts: FxHashSet<_> = parts.collect();
@@ -22,7 +30,7 @@ pub fn lines_added(backup: &str, current: &str) -> Vec<usize> {
     let rows = || transcript.rows.iter().enumerate();
     let first_turn =
         rows().find(|&(id, row)| is_new(row.line) && !transcript.is_inserted(id)).map(|(_, row)| row);
-    let last_known = rows().rfind(|(_, row)| known.contains(&row.line.uuid.hash)).map(|(_, row)| row.base);
+
     // The new turns may hang on lines that the repair inserted.
     let above = |line: &&Line| {
         Some(transcript.rows[transcript.find(line.parent)?].line).filter(|parent| is_new(parent))
@@ -30,17 +38,28 @@ pub fn lines_added(backup: &str, current: &str) -> Vec<usize> {
     let needed = std::iter::successors(first_turn.map(|row| row.line), above).take(transcript.rows.len());
     let needed: FxHashSet<_> = needed.map(|line| line.uuid.hash).collect();
 
-    let units = analysis.document().units().zip(current.split('\n')).enumerate();
-    let added = units.filter(|&(_, ((base, unit), text))| {
+    let mut added = Vec::new();
+    for (number, ((base, unit), text)) in analysis.document().units().zip(current.split('\n')).enumerate() {
         let follows_a_turn = first_turn.is_some_and(|first| first.base <= base);
-        match unit.body.line() {
-            _ if matches!(unit.body, Body::Blank) => false,
-            Some(line) if line.uuid.is_present() => {
+        let is_added = match &unit.body {
+            Body::Blank => false,
+            Body::Broken(_) => {
+                let writes: Vec<_> = salvage::parts(text).into_iter().map(|part| &text[part]).collect();
+                let is_new = |part: &&&str| {
+                    !parts.contains(**part) && uuid(part).is_none_or(|uuid| !known.contains(&uuid))
+                };
+                let new: Vec<_> = writes.iter().filter(is_new).map(|part| Added::Part(part)).collect();
+                let is_all_new = !new.is_empty() && new.len() == writes.len();
+                added.extend(new.into_iter().filter(|_| !is_all_new));
+                is_all_new
+            }
+            Body::Line(line) if line.uuid.is_present() => {
                 is_new(line) && (follows_a_turn || needed.contains(&line.uuid.hash))
             }
-            Some(line) if matches!(line.kind, LineKind::Pointer | LineKind::SetAside) => follows_a_turn,
-            _ => Some(base) > last_known && (follows_a_turn || !parts.contains(text.trim())),
-        }
-    });
-    added.map(|(number, _)| number).collect()
+            Body::Line(line) if matches!(line.kind, LineKind::Pointer | LineKind::SetAside) => follows_a_turn,
+            _ => follows_a_turn || !parts.contains(text.trim().trim_start_matches(BOM)),
+        };
+        added.extend(is_added.then_some(Added::Line(number)));
+    }
+    added
 }

@@ -61,7 +61,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     if arguments.undo {
         return undo::run(arguments, &found);
     }
-    let (patients, healthy, failed) = examine(&found.files, |checkup| !matches!(checkup, Checkup::Healthy));
+    let (patients, healthy, failed) =
+        examine(&found.files, |checkup| matches!(checkup, Checkup::Troubled(_) | Checkup::Recovered(_)));
     let (troubled, recovered): (Vec<_>, Vec<_>) =
         patients.into_iter().partition(|patient| patient.trouble().is_some());
     let total = healthy + troubled.len() + recovered.len();

@@ -29,11 +29,11 @@ impl Patient {
         let text = source.decode().with_context(|| format!("cannot read {}", path.display()))?.text;
         let mut analysis = rescue::read(&text);
         Ok(match rescue::check_up(&mut analysis) {
-            Checkup::NoTranscript => Examined::NoTranscript,
             checkup if is_wanted(&checkup) => {
                 let (identity, folder) = (Identity::of(&analysis), find::started_in(path));
                 Examined::Wanted(Box::new(Patient { path: path.to_owned(), identity, folder, checkup }))
             }
+            Checkup::NoTranscript => Examined::NoTranscript,
             _ => Examined::Other,
         })
     }

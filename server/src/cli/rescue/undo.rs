@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::find::Found;
 use super::patient::{self, Patient};
 use super::{Arguments, examine, treat_chosen};
-use crate::analysis::rescue;
+use crate::analysis::rescue::{self, Added};
 use crate::base::display::{count, inert};
 use crate::cli::output::{Status, print};
 use crate::disk;
@@ -31,7 +31,13 @@ pub fn run(arguments: &Arguments, found: &Found) -> Result<Status> {
 fn undo(arguments: &Arguments, patient: &Patient) -> Result<Status> {
     let backup = disk::last_backup(&patient.path).context("its backup is gone")?;
     let (old, current) = (patient::open(&backup)?, patient::open(&patient.path)?);
-    let added = rescue::lines_added(&old.decode()?.text, &current.decode()?.text);
+    let (old_text, current_text) = (old.decode()?.text, current.decode()?.text);
+    ensure!(
+        rescue::read(&old_text).is_transcript(),
+        "{} is not a Claude Code conversation",
+        backup.display()
+    );
+    let added = rescue::added_since(&old_text, &current_text);
     let shown = |path: &Path| inert(&path.to_string_lossy()).into_owned();
     let kept = if added.is_empty() {
         String::new()
@@ -42,12 +48,17 @@ fn undo(arguments: &Arguments, patient: &Patient) -> Result<Status> {
         print(&format!("This would put back {}{kept}. Nothing was changed.\n", shown(&backup)))?;
         return Ok(Status::Clean);
     }
-    let mut bytes = old.bytes;
+    let mut bytes = old.bytes.clone();
     if !added.is_empty() && !bytes.ends_with(b"\n") {
         bytes.push(b'\n');
     }
     let lines: Vec<_> = current.bytes.split_inclusive(|&byte| byte == b'\n').collect();
-    bytes.extend(added.iter().filter_map(|&number| lines.get(number).copied()).flatten());
+    for piece in &added {
+        match *piece {
+            Added::Line(number) => bytes.extend(lines.get(number).copied().unwrap_or_default()),
+            Added::Part(part) => bytes.extend(part.bytes().chain([b'\n'])),
+        }
+    }
     let replaced = patient.rewrite(&current, &bytes).context("the repair was not undone")?;
     let set_aside = disk::retire(&backup, &replaced)?;
     print(&format!(
