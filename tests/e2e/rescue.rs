@@ -301,3 +301,14 @@ fn undo_keeps_an_added_turn_however_it_was_written_and_needs_no_transcript_to_be
         assert_eq!(project.read("s.jsonl").replace('\0', ""), original.clone() + &kept);
     }
 }
+
+#[test]
+fn a_pasted_prompt_can_itself_be_what_is_too_long() {
+    let project = Project::new();
+    let mut session = healthy();
+    session
+        .user("command", json!("<command-name>/model</command-name>"))
+        .user("p4", json!("x".repeat(50_000)));
+    save(&project, "aaaa", session.failed("Prompt is too long", json!({})));
+    assert_says(&project.run(&["rescue", "--yes"]), 1, &["/rewind to prompt 4 of 4"]);
+}

@@ -232,13 +232,15 @@ fn replies_that_the_client_made_up_go_if_it_sends_their_id() {
 
 #[test]
 fn what_to_cut_from_a_prompt_that_is_too_long_is_for_a_person_to_choose() {
-    let mut session =
-        answering(call("E"), json!([with(result("E"), json!({"content": "é".repeat(50_000)}))]));
-    let linted = check(session.failed("Prompt is too long", json!({})), &["prompt-too-long"]);
+    let content = json!([text(&"é".repeat(50_000)), png(1, 8000), text("Keep this.")]);
+    let mut session = answering(call("E"), json!([with(result("E"), json!({"content": content}))]));
+    let error = "prompt is too long: 210000 tokens > 200000 maximum";
+    let linted = check(session.failed(error, json!({})), &["prompt-too-long"]);
+    assert!(linted.findings[0].message().contains("by 10000 tokens or roughly 39 kB"));
     assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
     let (offer, text) = linted.offers(&linted.findings[0]).remove(0);
-    assert_eq!(offer.title, "Shorten the 97 kB that `lookup` returned to call `E`");
-    assert!(check_text("s.jsonl", &text, &[]).text.len() < 20_000);
+    assert_eq!(offer.title, "Shorten the 105 kB that `lookup` returned to call `E`");
+    assert!(check_text("s.jsonl", &text, &[]).text.len() < 12_000 && text.contains("Keep this."));
 }
 
 #[test]

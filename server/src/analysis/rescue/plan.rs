@@ -18,6 +18,8 @@ use crate::rules::transcripts::stuck::SETTLE;
 use crate::syntax::edit;
 use crate::syntax::fix::{Applicability, Fix};
 
+const LONGEST_TYPED_PROMPT: u32 = 20_000;
+
 #[derive(Default)]
 pub struct Plan {
     /// `None` if nothing can be done.
@@ -97,7 +99,7 @@ fn question(analysis: &Analysis, finding: &Finding) -> Option<Question> {
     let last_prompt = |path: &[RowId]| path.iter().rev().find_map(|&row| typed(&transcript, row));
     let about = match (last_prompt(&transcript.path), last_prompt(&transcript.newest_path())) {
         _ if size::offers_shortenings(finding.rule) => {
-            "Which of the largest results can you spare?".to_owned()
+            format!("{} Which of the largest results can you spare?", finding.cause)
         }
         (Some(older), Some(newer)) if older != newer && finding.case.scope == Scope::File => {
             format!(
@@ -159,14 +161,18 @@ fn rewind_target(live: &Conversation, fault: &Finding) -> Option<String> {
     let first_error = transcript.recorded_errors().last().map(|error| error.span.start);
     let may_be_cause = |entry: &&Entry| {
         let is_reply = live.line(**entry).is_some_and(Line::is_reply);
+        let is_pasted = entry.message.bytes > LONGEST_TYPED_PROMPT;
         Some(entry.base) < first_error
-            && (is_reply || entry.message.facts.intersects(MessageFacts::RESULT | MessageFacts::MEDIA))
+            && (is_reply
+                || is_pasted
+                || entry.message.facts.intersects(MessageFacts::RESULT | MessageFacts::MEDIA))
     };
     let cause = live.entries.iter().rfind(may_be_cause).map(|entry| entry.base);
     let offset = if Some(fault.span.start) >= first_error { cause } else { None }.unwrap_or(fault.span.start);
-    let prompts = live.prompts();
+    let words = |prompt: &Entry| typed(transcript, transcript.row_at(prompt.base)?);
+    let mut prompts = live.prompts();
+    prompts.retain(|prompt| prompt.message.facts.contains(MessageFacts::MEDIA) || words(prompt).is_some());
     let number = prompts.iter().rposition(|prompt| prompt.base <= offset)?;
-    let words =
-        typed(transcript, transcript.row_at(prompts[number].base)?).map(|words| format!(", \"{words}\""));
+    let words = words(&prompts[number]).map(|words| format!(", \"{words}\""));
     Some(format!("prompt {} of {}{}", number + 1, prompts.len(), words.unwrap_or_default()))
 }

@@ -16,7 +16,7 @@ use crate::rules::request::limits::REQUEST_TOO_LARGE;
 use crate::rules::{Example, Finding, Rule, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
-use crate::syntax::json::Tree;
+use crate::syntax::json::{Node, Tree};
 
 const OUTGROWN: Case =
     Case::messages(OnResume::changed_after_2_1_150(Sent, Drops("the history for a summary")), MayAccept);
@@ -24,7 +24,9 @@ const OUTGROWN: Case =
 /// Room for the system prompt, the tools and the next prompt, none of which the file shows.
 pub const RESERVE: u64 = MEGABYTE;
 
-/// How many of the largest results are offered, and how many bytes of each are kept.
+const BYTES_A_TOKEN: f64 = 4.0;
+
+/// How many of the largest results are offered, and how many bytes of each long text are kept.
 const OFFERED: usize = 5;
 const KEPT: usize = 2000;
 
@@ -43,8 +45,19 @@ rules! {
 }
 
 pub fn prompt_too_long(conversation: &Conversation, end: &DeadEnd) -> Finding {
+    let number = |phrases| end.error.words.number_after(phrases);
+    let by = match (number(&["too long:"]), number(&["too long:", ">"])) {
+        (Some(tokens), Some(most)) if tokens > most => {
+            format!(
+                ", by {} tokens or roughly {:.0} kB of text",
+                tokens - most,
+                (tokens - most) * BYTES_A_TOKEN / 1024.0
+            )
+        }
+        _ => String::new(),
+    };
     let mut finding = PROMPT_TOO_LONG
-        .at(end.error.span, "The conversation is too long for the model.")
+        .at(end.error.span, format!("The conversation is too long for the model{by}."))
         .effect(end.effect());
     finding.is_cured_by_update = end.transcript.client() < Version::NEWEST_KNOWN;
     for (result, mut fix) in shortenings(conversation) {
@@ -99,13 +112,9 @@ fn shortenings<'a>(conversation: &Conversation<'a>) -> impl Iterator<Item = (Loc
     large.into_iter().take(OFFERED).filter_map(move |answer| {
         let content = answer.block.content_span();
         let tree = Tree::parse(conversation.text.slice(content));
-        let words = tree
-            .root()?
-            .as_str()
-            .or_else(|| tree.root()?.items().find_map(|block| block.string("text")))
-            .unwrap_or_default();
-        let start = &words[..words.floor_char_boundary(KEPT)];
-        let short = Piece::string(&format!("{start}\n[The rest of this output was removed, to make room.]"));
+        let large: Vec<_> = large_parts(tree.root()?).collect();
+        let spans = || large.iter().map(|part| part.span().shifted(content.start));
+        let ops = large.iter().zip(spans()).map(|(&part, span)| Op::Replace(span, vec![shortened(part)]));
         let tool = pairing
             .call_of(answer)
             .map(|call| quote(&conversation.string(call.block.place(call.block.name))));
@@ -115,9 +124,25 @@ fn shortenings<'a>(conversation: &Conversation<'a>) -> impl Iterator<Item = (Loc
             tool.as_deref().unwrap_or("a tool"),
             conversation.quote(answer.block.id_span())
         );
-        Some((
-            answer.block,
-            Fix::editor_choice(title, [Op::Replace(content, vec![short])]).dropping([content]),
-        ))
+        large.first().map(|_| (answer.block, Fix::editor_choice(title, ops).dropping(spans())))
     })
+}
+
+/// The long texts of a result's content, and its large blocks of other kinds.
+fn large_parts(content: Node) -> impl Iterator<Item = Node> {
+    let parts = content
+        .items()
+        .map(|block| block.get("text").unwrap_or(block))
+        .chain(content.is_string().then_some(content));
+    parts.filter(|part| part.span().len() as usize > 2 * KEPT)
+}
+
+fn shortened(part: Node) -> Piece {
+    match part.as_str() {
+        Some(words) => {
+            let start = &words[..words.floor_char_boundary(KEPT)];
+            Piece::string(&format!("{start}\n[The rest of this output was removed, to make room.]"))
+        }
+        None => Piece::text_block(Piece::string("[A large attachment was removed here, to make room.]")),
+    }
 }
