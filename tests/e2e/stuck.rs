@@ -86,8 +86,10 @@ fn media_that_the_error_is_about_gives_way_to_a_note_and_other_media_stays() {
     ] {
         let good = [png(8, 0), pdf("<</Type/Pages/Count 0>>", "").clone()];
         let good = if words.contains("pages") { &good[..1] } else { &good[..] };
-        let linted =
-            check(&refused(&mut attaching(json!([good, &[block.clone()]].concat())), words), &[code]);
+        let linted = check(
+            &refused(&mut attaching(json!([good, std::slice::from_ref(&block)].concat())), words),
+            &[code],
+        );
         assert_eq!(linted.fixed(Applicability::Safe).text, linted.text);
         let loaded = repaired(&linted);
         assert!(!holds(&loaded, &block) && loaded.contains("was removed"), "{words}");
