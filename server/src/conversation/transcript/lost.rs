@@ -98,15 +98,12 @@ impl<'t, 'a> Clues<'t, 'a> {
     }
 
     /// Follows what is left of lost lines back to one that can be loaded. `None` if they lead to a root.
-    /// `below` is the path from the leaf up to `row`.
-    pub(super) fn trace(&self, row: RowId, below: &[RowId], visited: &[bool]) -> Option<Trail> {
+    /// `turn` is the number of the nearest prompt at or below `row`.
+    pub(super) fn trace(&self, row: RowId, turn: Option<u32>, visited: &[bool]) -> Option<Trail> {
         let Row { line, base } = self.transcript.rows[row];
         let named = if self.transcript.is_bypass(row) { line.mention } else { line.parent };
         let parent = if named.is_present() { Parent::Named(named.hash) } else { Parent::Unreadable };
-        self.follow(
-            Lead { parent, before: base, turn: self.turn_below(below), may_branch: line.is_prompt() },
-            visited,
-        )
+        self.follow(Lead { parent, before: base, turn, may_branch: line.is_prompt() }, visited)
     }
 
     /// The last line, or the one that unreadable lines after it go on from.
@@ -161,12 +158,6 @@ impl<'t, 'a> Clues<'t, 'a> {
             predecessor: transcript.preserved_tail.filter(|_| is_bare_boundary).unwrap_or(predecessor),
             torn,
         })
-    }
-
-    /// The number of the nearest prompt at or below the break.
-    fn turn_below(&self, below: &[RowId]) -> Option<u32> {
-        let lines = below.iter().rev().take(FARTHEST_PROMPT).map(|&row| self.transcript.rows[row].line);
-        lines.filter(|line| line.is_prompt()).find_map(|line| line.turn)
     }
 
     /// Prompts are numbered along the conversation, so one that comes earlier and has no lower number was rewound.

@@ -35,6 +35,8 @@ struct Walker<'t, 'a> {
     visited: Vec<bool>,
     /// From the leaf upwards.
     path: Vec<RowId>,
+    /// The number of the last prompt on the path.
+    turn: Option<u32>,
     breaks: Vec<Break>,
     first_message: Option<RowId>,
 }
@@ -103,6 +105,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             clues: Clues::new(transcript),
             visited: vec![false; rows.len()],
             path: Vec::with_capacity(rows.len()),
+            turn: None,
             breaks: Vec::new(),
             first_message: (0..rows.len())
                 .find(|&row| rows[row].line.message.is_some() && transcript.is_main(row)),
@@ -111,6 +114,7 @@ impl<'t, 'a> Walker<'t, 'a> {
         while let Some(row) = next {
             walker.visited[row] = true;
             walker.path.push(row);
+            walker.turn = rows[row].line.turn.filter(|_| rows[row].line.is_prompt()).or(walker.turn);
             let parent = transcript.linked_parent(row).filter(|&parent| !walker.visited[parent]);
             next = match parent {
                 Some(parent) if parent + 1 == row || !transcript.is_bypass(row) => Some(parent),
@@ -137,7 +141,7 @@ impl<'t, 'a> Walker<'t, 'a> {
             None if line.parent.is_present() => Cause::Dangling,
             None => Cause::Null,
         };
-        let trail = self.clues.trace(row, &self.path, &self.visited)?;
+        let trail = self.clues.trace(row, self.turn, &self.visited)?;
         let cause = trail.torn.filter(|_| cause == Cause::Dangling).map_or(cause, Cause::Torn);
         let predecessor = trail.predecessor;
         let (first, before) =
