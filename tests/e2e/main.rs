@@ -21,6 +21,7 @@ mod recognition;
 mod recordings;
 mod requests;
 mod rescue;
+mod schemas;
 mod server_tools;
 mod settings;
 mod shape;

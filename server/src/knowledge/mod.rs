@@ -4,6 +4,7 @@ pub mod blocks;
 pub mod clients;
 pub mod errors;
 pub mod fields;
+pub mod json_schema;
 pub mod limits;
 pub mod mistakes;
 pub mod models;

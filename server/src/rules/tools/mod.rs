@@ -4,6 +4,7 @@ mod agents;
 mod builtin;
 mod choice;
 pub mod domains;
+mod keywords;
 mod mcp_servers;
 pub mod names;
 pub mod parallel_flag;
@@ -20,6 +21,7 @@ use crate::syntax::json::Node;
 pub static MODULES: &[&[&Rule]] = &[
     names::RULES,
     schemas::RULES,
+    keywords::RULES,
     strict::RULES,
     choice::RULES,
     parallel_flag::RULES,

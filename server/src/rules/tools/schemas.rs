@@ -1,7 +1,7 @@
-//! The root of a custom tool's `input_schema`.
+//! A custom tool's `input_schema`, and what its root must be.
 
 use super::choice::PROGRAMMATIC_CONFLICT;
-use super::strict;
+use super::{keywords, strict};
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::knowledge::mistakes::{self, IN_TOOL};
@@ -47,18 +47,7 @@ rules! {
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let mut strict_schemas = Vec::new();
     for tool in Head::tool_entries(root).filter(|tool| matches!(tool.tag(), None | Some("custom"))) {
-        if let Some(finding) = invalid_root(tool) {
-            found.push(finding);
-            continue;
-        }
-        let Some(schema) = tool.field("input_schema") else { continue };
-        found.extend(
-            schema
-                .get("properties")
-                .into_iter()
-                .flat_map(Node::members)
-                .filter_map(|(key, value)| invalid_key(schema, key, value)),
-        );
+        let Some(schema) = inspect_schema(tool, "input_schema", found) else { continue };
         let flag = tool.set_flag("strict");
         strict_schemas.extend(flag.map(|flag| (flag, schema)));
         if tool.has("allowed_callers") && Tool::read(tool).runs_from_code {
@@ -70,7 +59,28 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
             }));
         }
     }
-    strict::inspect(root, head, &strict_schemas, found);
+    let format =
+        root.path(&["output_config", "format", "schema"]).or(root.path(&["output_format", "schema"]));
+    let format = format.filter(|&schema| schema.is_object() && has_sound_keywords(schema, found));
+    strict::inspect(head, &strict_schemas, format, found);
+}
+
+/// The schema that a tool has under `key`, if it is one.
+pub fn inspect_schema<'t>(tool: Node<'t>, key: &str, found: &mut Vec<Finding>) -> Option<Node<'t>> {
+    if let Some(finding) = invalid_root(tool, key) {
+        found.push(finding);
+        return None;
+    }
+    let schema = tool.field(key)?;
+    let properties = schema.get("properties").into_iter().flat_map(Node::members);
+    found.extend(properties.filter_map(|(name, value)| invalid_key(schema, name, value)));
+    has_sound_keywords(schema, found).then_some(schema)
+}
+
+fn has_sound_keywords(schema: Node, found: &mut Vec<Finding>) -> bool {
+    let before = found.len();
+    keywords::inspect(schema, found);
+    found.len() == before
 }
 
 pub fn unsupported_from_code(flag: Node) -> Finding {
@@ -82,25 +92,26 @@ pub fn unsupported_from_code(flag: Node) -> Finding {
         .fix(Fix::editor_choice("Remove it", [Op::remove(flag)]))
 }
 
-fn invalid_root(tool: Node) -> Option<Finding> {
-    let Some(schema) = tool.field("input_schema") else {
+fn invalid_root(tool: Node, name: &str) -> Option<Finding> {
+    let Some(schema) = tool.field(name) else {
         let is_misnamed = |(key, _)| {
-            key != "input_schema"
+            key != name
                 && (mistakes::remedy(IN_TOOL, key).is_some() || near_miss(key, ["input_schema"]).is_some())
         };
         let fix = Fix::unsafe_edit(
             "Add a schema with no properties",
-            [Op::put(tool, "input_schema", Piece::tagged("object", []))],
+            [Op::put(tool, name, Piece::tagged("object", []))],
         );
-        return (!tool.members().any(is_misnamed))
-            .then(|| INVALID_INPUT_SCHEMA.at(tool.opening(), "This tool has no `input_schema`.").fix(fix));
+        return (!tool.members().any(is_misnamed)).then(|| {
+            INVALID_INPUT_SCHEMA.at(tool.opening(), format!("This tool has no `{name}`.")).fix(fix)
+        });
     };
     if let Some((key, combinator)) =
         schema.members().find(|(key, _)| matches!(*key, "oneOf" | "allOf" | "anyOf"))
     {
         return Some(
             TOP_LEVEL_SCHEMA_COMBINATOR
-                .at(combinator.key_span(), format!("An `input_schema` may not have `{key}` at its root.")),
+                .at(combinator.key_span(), format!("An `{name}` may not have `{key}` at its root.")),
         );
     }
     let fix = match schema.get("type") {
@@ -131,7 +142,7 @@ fn invalid_root(tool: Node) -> Option<Finding> {
     let span = schema.get("type").map_or(schema.opening(), Node::span);
     Some(
         INVALID_INPUT_SCHEMA
-            .at(span, "An `input_schema` must be an object with `\"type\": \"object\"`.")
+            .at(span, format!("An `{name}` must be an object with `\"type\": \"object\"`."))
             .fixes(fix),
     )
 }

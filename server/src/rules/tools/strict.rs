@@ -30,11 +30,11 @@ rules! {
     /// A strict schema uses something that cannot be compiled.
     ///
     /// Every object needs `"additionalProperties": false`. Recursion, external references, `oneOf`, `not`, `anyOf` beside
-    /// `type` or `properties`, bounds on numbers and lengths, `minItems` above 1, objects in an `enum`, and lookaround,
+    /// `type` or `properties`, bounds on numbers and lengths, `minItems` above 1, an `enum` that is empty or holds objects, and lookaround,
     /// backreferences or `\b` in a `pattern` are refused. Some SDK helpers rewrite a schema before they send it.
     UNSUPPORTED_STRICT_SCHEMA: "unsupported-strict-schema", Error,
     case: Case::body(Scope::Tools, MayAccept),
-    api_errors: ["circular reference detected", "unsupported regex feature", "type, property", "type, properties", "additionalproperties must be explicitly set", "additionalproperties: true is not supported"],
+    api_errors: ["enum must be a non-empty", "circular reference detected", "unsupported regex feature", "type, property", "type, properties", "additionalproperties must be explicitly set", "additionalproperties: true is not supported"],
     example: Example::fields(r#"
         "tools": [{"name": "weather", "strict": true, "input_schema": {"type": "object", "additionalProperties": false,
           "properties": {"days": {"type": "integer"«, "maximum": 7¦»}}, "required": ["days"]}}]"#);
@@ -51,11 +51,8 @@ rules! {
 }
 
 /// `tools` holds each strict tool's flag and schema.
-pub fn inspect(root: Node, head: &Head, tools: &[(Node, Node)], found: &mut Vec<Finding>) {
-    let format = root
-        .path(&["output_config", "format", "schema"])
-        .or(root.path(&["output_format", "schema"]))
-        .map(|schema| (schema, schema));
+pub fn inspect(head: &Head, tools: &[(Node, Node)], format: Option<Node>, found: &mut Vec<Finding>) {
+    let format = format.map(|schema| (schema, schema));
     let limits = head.model_id.as_deref().map_or(Some(models::USUAL_STRICT_LIMITS), models::strict_limits);
     let mut totals = [0; 3];
     for (index, &(flag, schema)) in tools.iter().chain(&format).enumerate() {
@@ -167,6 +164,7 @@ fn unsupported(schema: Node, found: &mut Vec<Finding>) {
             "$ref" if value.as_str().is_some_and(|target| !target.starts_with('#')) => {
                 report(value, "a reference to another document", None)
             }
+            "enum" if value.is_empty() => report(value, "an empty `enum`", remove()),
             "enum" if value.items().any(|item| item.is_object() || item.is_array()) => {
                 report(value, "objects or arrays in an `enum`", remove())
             }
