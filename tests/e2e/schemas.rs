@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::build::*;
-use crate::support::harness::{Linted, check, options};
+use crate::support::harness::{Linted, check, check_as, check_ignored, options};
 
 const CODE: &str = "invalid-schema-keyword";
 
@@ -87,4 +87,23 @@ fn an_output_format_is_judged_too() {
     };
     check(&format(json!({"type": "str"})), &[CODE]);
     check(&format(json!({"type": "string", "enum": []})), &["unsupported-strict-schema"]);
+}
+
+#[test]
+fn an_mcp_servers_list_names_the_tool_at_fault() {
+    let listed = |schema| {
+        let good = json!({"name": "good", "title": "Good", "inputSchema": {"type": "object"}, "outputSchema": {"anyOf": []}});
+        json!({"tools": [good, {"name": "bad", "inputSchema": with(json!({"type": "object"}), schema)}]})
+    };
+    let reply = |result| json!({"jsonrpc": "2.0", "id": 1, "result": result});
+    check_as("tools.json", &listed(json!({})), &[]);
+    check_as("tools.json", &listed(json!({"anyOf": [{}]})), &["top-level-schema-combinator:warning"]);
+    check_as("tools.json", &listed(json!({"properties": {"a[]": {}}})), &["invalid-property-key"]);
+    let linted = check_as("tools.json", &reply(listed(json!({"title": null}))), &[CODE]);
+    assert!(linted.messages().starts_with("Tool `bad`: "));
+    assert_eq!(linted.mended(), reply(listed(json!({}))));
+    check_ignored(
+        "tools.json",
+        r#"{"tools": [{"name": "saw", "inputSchema": "./saw.json"}, {"name": "axe", "type": "int"}]}"#,
+    );
 }

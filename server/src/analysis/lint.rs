@@ -77,7 +77,7 @@ pub fn with_every_rule(Reading { document, inspections }: &Reading, text: Text) 
     let mut by_base = FxHashMap::default();
     for (index, faults) in inspections.units() {
         let base = document.span_of_unit(index).start;
-        if !matches!(document.unit(index).body, Body::Config | Body::Task | Body::RepeatLog) {
+        if !document.unit(index).body.stands_alone() {
             by_base.insert(base, &faults[..]);
         } else if format == Format::Records {
             found.extend(faults.iter().map(|fault| fault.relocated(|span| span.shifted(base))));

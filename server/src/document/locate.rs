@@ -74,7 +74,10 @@ impl Document {
     /// Whether the whole document is one unit that needs no context, as an MCP config or a cassette is.
     pub fn is_config(&self) -> bool {
         matches!(self.layout, Layout::Whole)
-            && matches!(self.units.unit(0).body, Body::Config | Body::Task | Body::RepeatLog | Body::Host(_))
+            && matches!(
+                self.units.unit(0).body,
+                Body::Config | Body::Task | Body::ToolList | Body::RepeatLog | Body::Host(_)
+            )
     }
 
     /// The units that have any text in `span`, each with the offset that its spans count from.

@@ -10,7 +10,7 @@ use crate::model::config::Config;
 use crate::model::options::{Endpoint, Options};
 use crate::model::region::Region;
 use crate::model::task::Task;
-use crate::model::{Event, HashedStr, Head, Line, Message, repeat_log};
+use crate::model::{Event, HashedStr, Head, Line, Message, repeat_log, tool_list};
 use crate::syntax::json::{Node, SyntaxError, Tree};
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,8 @@ pub enum Body {
     /// An MCP config.
     Config,
     Task,
+    /// The result of MCP's `tools/list`.
+    ToolList,
     RepeatLog,
     /// A recording. It is ours only if one of the requests in it turns out to be.
     Host(Vec<Region>),
@@ -136,6 +138,8 @@ impl Body {
             Body::RepeatLog
         } else if Task::read(root).is_some() {
             Body::Task
+        } else if tool_list::find(root).is_some() {
+            Body::ToolList
         } else if options.endpoint.is_none() {
             Body::holding(Region::find_in_json(root))
         } else {
@@ -161,13 +165,18 @@ impl Body {
         }
     }
 
+    /// Whether it is judged by its own tree alone, and has no conversation in it.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Body::Config | Body::Task | Body::ToolList | Body::RepeatLog)
+    }
+
     /// Whether this is ours whatever stands around it.
     pub fn is_ours(&self) -> bool {
         match self {
             Body::Blank | Body::Other | Body::Line(_) | Body::Event(_) | Body::Host(_) => false,
             Body::Broken(broken) => broken.is_ours,
             Body::Message(message) => message.is_response() && message.evidence.is_ours(),
-            Body::Request(_) | Body::Config | Body::Task | Body::RepeatLog => true,
+            Body::Request(_) | Body::Config | Body::Task | Body::ToolList | Body::RepeatLog => true,
         }
     }
 }

@@ -16,6 +16,7 @@ pub mod options;
 pub mod region;
 pub mod repeat_log;
 pub mod task;
+pub mod tool_list;
 
 pub use block::{Block, BlockFacts, Content, ContentKind};
 pub use event::{Event, EventKind};

@@ -31,7 +31,7 @@ use crate::knowledge::pasted::Pasted;
 use crate::model::config::Config;
 use crate::model::options::Options;
 use crate::model::task::Task;
-use crate::model::{Head, Message};
+use crate::model::{Head, Message, tool_list};
 use crate::syntax::json::Node;
 
 /// A page of the manual.
@@ -122,6 +122,7 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
             found = mcp::tasks::check(Task::read(root)?);
             syntax::duplicate_keys(root, &mut found);
         }
+        Subject::Record(root, Body::ToolList) => tools::listed::inspect(tool_list::find(root)?, &mut found),
         Subject::Record(root, Body::RepeatLog) => {
             found = mcp::repeat_log::check(root);
             syntax::duplicate_keys(root, &mut found);

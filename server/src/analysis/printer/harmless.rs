@@ -28,7 +28,7 @@ const CONTAINERS: &[&str] = &[
     "schema", "mcp_servers", "requests", "params", "modelInput", "content_block", "delta", "usage",
     "user_location", "default_config", "configs", "context_management", "edits", "args", "inputs", "task",
     "output_format", "compactMetadata", "preservedMessages", "sandbox", "network", "tool_choice", "format",
-    "container", "command",
+    "container", "command", "inputSchema",
 ];
 /// Keys that hold structure under names that the user chose.
 const MAPS: &[&str] =

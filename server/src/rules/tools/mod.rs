@@ -5,6 +5,7 @@ mod builtin;
 mod choice;
 pub mod domains;
 mod keywords;
+pub mod listed;
 mod mcp_servers;
 pub mod names;
 pub mod parallel_flag;
