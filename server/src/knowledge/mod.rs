@@ -1,5 +1,6 @@
 //! What is known about the API and its clients, as tables. Checks, hover and completion all read them.
 
+pub mod api;
 pub mod blocks;
 pub mod clients;
 pub mod errors;
@@ -11,6 +12,7 @@ pub mod models;
 pub mod pasted;
 pub mod resume;
 pub mod tools;
+pub mod types;
 
 use smallvec::SmallVec;
 
