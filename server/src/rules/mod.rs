@@ -16,6 +16,7 @@ pub mod streams;
 pub mod syntax;
 pub(crate) mod tools;
 pub mod transcripts;
+pub mod types;
 
 pub use example::Example;
 pub use finding::{Finding, Related, UPDATE_FIRST, regrade};

@@ -5,24 +5,14 @@ use crate::base::Severity;
 use crate::knowledge::clients::EntryBehaviour;
 use crate::model::config::Server;
 use crate::rules::case::Case;
+use crate::rules::types::{INVALID_FIELD_TYPE, unquote};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
-use crate::syntax::json::{Kind, Node, Tree, literal};
+use crate::syntax::json::{Kind, Node, literal};
 
 rules! {
     effect: "";
-
-    /// A field has the wrong JSON type.
-    ///
-    /// In a server, `command` is a string (in OpenCode an array), `args` a list of strings, and `env` and `headers`
-    /// objects of strings. Claude Code also refuses Copilot CLI's `tools` list on a remote server. In a request, this
-    /// covers lists and blocks of the wrong shape, such as an object for `content`.
-    INVALID_FIELD_TYPE: "invalid-field-type", Error,
-    case: Case::FILE,
-    api_errors: ["input should be a valid list", "input should be a valid string", "expected type: jsonarray"],
-    example: Example::file(".mcp.json", r#"
-        {"mcpServers": {"notes": {"command": "notes-mcp", "args": «"--read-only"¦["--read-only"]»}}}"#);
 
     /// A value in a server's `env` is not a string.
     ///
@@ -151,15 +141,6 @@ fn common_types(server: Server, wrong: &mut Report) {
     {
         wrong(value, "A header's value", "a string", Some(to_string(value)));
     }
-}
-
-/// The fix for `"true"` or `"30"` in the place of the value itself.
-pub fn unquote(value: Node, kind: Kind) -> Option<Fix> {
-    let inner = value.as_str()?.trim();
-    let tree = Tree::parse(inner);
-    let is_wanted =
-        tree.error.is_none() && tree.root().is_some_and(|root| root.kind() == kind && root.raw() == inner);
-    is_wanted.then(|| Fix::safe_edit("Remove the quotes", [Op::Rewrite(value.span(), inner.to_owned())]))
 }
 
 fn claude_code_types(server: Server, wrong: &mut Report) {

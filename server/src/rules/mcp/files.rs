@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::field_types::INVALID_FIELD_TYPE;
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::knowledge::clients::{EntryBehaviour, FileBehaviour};
 use crate::model::config::Config;
 use crate::rules::case::Case;
 use crate::rules::syntax::{self, COMMENTS_NOT_ALLOWED, comment, trailing_comma};
+use crate::rules::types::INVALID_FIELD_TYPE;
 use crate::rules::{Example, Finding, Rule, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};

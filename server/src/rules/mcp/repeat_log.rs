@@ -1,10 +1,10 @@
 //! The repeat log, and the gate that reads it: may a non-interactive run send this MCP call again?
 
-use super::field_types::unquote;
 use super::tasks::{STATUSES, respell};
 use crate::base::display::{alternatives, quote};
 use crate::model::repeat_log::{REASONS, REQUIRED, SESSIONS};
 use crate::rules::case::Case;
+use crate::rules::types::unquote;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};

@@ -1,11 +1,11 @@
 //! MCP tasks: the extension of revision 2026-07-28, and the built-in tasks of 2025-11-25.
 
-use super::field_types::unquote;
 use crate::base::Severity;
 use crate::base::display::alternatives;
 use crate::knowledge::near_miss;
 use crate::model::task::{REQUIRED, Shape, Task};
 use crate::rules::case::Case;
+use crate::rules::types::unquote;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;

@@ -1,10 +1,10 @@
 //! `timeout`, which is milliseconds to some clients and seconds to others.
 
-use super::field_types::unquote;
 use crate::base::Severity;
 use crate::knowledge::clients::{CLAUDE_CODE, Client, Timeout, UNKNOWN_CLIENT, Unit};
 use crate::model::config::Server;
 use crate::rules::case::Case;
+use crate::rules::types::unquote;
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::{Applicability, Fix};

@@ -10,7 +10,7 @@ mod system;
 pub mod thinking_blocks;
 
 use super::request::{caching, fields};
-use super::{Placement, Rule, calls};
+use super::{Placement, Rule, calls, types};
 use crate::conversation::Conversation;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::options::Options;
@@ -37,7 +37,7 @@ pub fn inspect(
     options: &Options,
     found: &mut Vec<Finding>,
 ) {
-    if placement.admits(&[&structure::INVALID_ROLE, &fields::MISSING_FIELD, &fields::UNKNOWN_FIELD]) {
+    if placement.admits(&[&structure::INVALID_ROLE, &types::MISSING_FIELD, &types::UNKNOWN_FIELD]) {
         structure::inspect_message(node, message, found);
     }
     if placement.admits(system::RULES) {

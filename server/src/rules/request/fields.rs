@@ -10,42 +10,18 @@ use crate::knowledge::{near_miss, tools};
 use crate::model::{Block, ContentKind, Head, HeadKind, Message, MessageFacts};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, OnResume, Scope};
-use crate::rules::mcp::field_types::INVALID_FIELD_TYPE;
+use crate::rules::types::{IN_REQUEST, INVALID_FIELD_TYPE, MISSING_FIELD, UNKNOWN_FIELD};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
-const IN_REQUEST: Case =
-    Case { scope: Scope::Request, on_resume: OnResume::Harmless, other_vendors: MayAccept };
 const IN_BLOCK: Case = Case { scope: Scope::Sent, on_resume: OnResume::Varies, other_vendors: MayAccept };
 /// The entry of a tool is judged in a fragment too.
 const IN_TOOL: Case = Case::body(Scope::Tools, MayAccept);
 
 rules! {
     effect: REJECTED;
-
-    /// A required field is absent.
-    ///
-    /// Token counting takes no `max_tokens`, so that is missed only where the file shows that a reply is asked for: in a
-    /// batch, a Bedrock or Vertex body, or a recording.
-    MISSING_FIELD: "missing-field", Error,
-    case: IN_REQUEST,
-    api_errors: ["field required"],
-    example: Example::messages(r#"
-        {"role": "user"«¦, "content": "Answer briefly."»}"#);
-
-    /// A field is another API's, or a misspelling.
-    ///
-    /// New fields appear every month, so one that is merely unknown passes in silence. A known mistake is an error:
-    /// OpenAI's fields, a whole response pasted into `messages`, or anything but `user_id` in `metadata`. A name that is
-    /// a letter away from a known one is a warning.
-    UNKNOWN_FIELD: "unknown-field", Error,
-    case: IN_REQUEST,
-    api_errors: ["extra inputs are not permitted"],
-    example: Example::fields(r#"
-        "system": "Answer briefly.",
-        "«stop¦stop_sequences»": ["END"]"#);
 
     /// The request has `output_format`, which is now `output_config.format`.
     DEPRECATED_OUTPUT_FORMAT: "deprecated-output-format", Hint,

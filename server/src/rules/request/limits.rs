@@ -8,7 +8,7 @@ use crate::knowledge::limits::REQUEST_BYTES_ELSEWHERE;
 use crate::model::{Head, Thinking};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
-use crate::rules::mcp::field_types::unquote;
+use crate::rules::types::unquote;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;

@@ -14,8 +14,15 @@ use crate::model::Head;
 use crate::rules::Finding;
 use crate::syntax::json::Node;
 
-pub static MODULES: &[&[&Rule]] =
-    &[fields::RULES, limits::RULES, thinking::RULES, sampling::RULES, caching::RULES, batches::RULES];
+pub static MODULES: &[&[&Rule]] = &[
+    super::types::RULES,
+    fields::RULES,
+    limits::RULES,
+    thinking::RULES,
+    sampling::RULES,
+    caching::RULES,
+    batches::RULES,
+];
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     caching::inspect_head(root, head, found);

@@ -6,7 +6,7 @@ use crate::base::display::{alternatives, quote};
 use crate::knowledge::json_schema::{self, TYPES, Takes};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
-use crate::rules::mcp::field_types::unquote;
+use crate::rules::types::unquote;
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;

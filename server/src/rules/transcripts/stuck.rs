@@ -15,9 +15,9 @@ use crate::rules::case::{Case, Effect, OnResume, Scope};
 use crate::rules::messages::content::{EMPTY_ERROR_RESULT, EMPTY_TEXT};
 use crate::rules::messages::media;
 use crate::rules::messages::structure::INVALID_CALL_NAME;
-use crate::rules::request::fields::{MISSING_FIELD, UNKNOWN_FIELD};
 use crate::rules::request::limits::REQUEST_TOO_LARGE;
 use crate::rules::syntax::{INVALID_JSON, LONE_SURROGATE};
+use crate::rules::types::{MISSING_FIELD, UNKNOWN_FIELD};
 use crate::rules::{self, Example, Finding, Related, Rule, rules};
 use crate::syntax::fix::Fix;
 
