@@ -31,4 +31,5 @@ mod support;
 mod tasks;
 mod tool_entries;
 mod transcripts;
+mod types;
 mod vetting;

@@ -35,7 +35,10 @@ fn a_running_result_keeps_its_call_open() {
 #[test]
 fn a_continued_thread_may_open_with_results() {
     let body = |messages: Value| {
-        with(without(request([]), "tools"), json!({"thread": {"type": "continue"}, "messages": messages}))
+        with(
+            without(request([]), "tools"),
+            json!({"thread": {"type": "continue", "previous_message_id": "msg_1"}, "messages": messages}),
+        )
     };
     check(&body(json!([user([result("a")])])), &[]);
     check(
@@ -235,7 +238,7 @@ fn an_image_in_a_result_stays_an_image() {
             .fixes
             .is_empty()
     );
-    let stray = answer("other", json!([{"type": "browser_state"}, image]));
+    let stray = answer("other", json!([{"type": "browser_state", "tabs": []}, image]));
     let mended = check(&stray, &["missing-tool-result:hint", "unexpected-tool-result"]).mended();
     assert_eq!(mended["messages"][2]["content"][3], image);
 }

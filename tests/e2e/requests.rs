@@ -110,7 +110,7 @@ fn leading_system_messages_join_the_prompt_in_order() {
 
 #[test]
 fn a_resumed_reply_is_no_prefill() {
-    check(&with(request([reply("It")]), json!({"resumption": {"token": "t"}})), &[]);
+    check(&with(request([reply("It")]), json!({"resumption": {"type": "enabled", "token": "t"}})), &[]);
     check(&request([assistant([json!({"type": "compaction", "content": "So far."})])]), &[]);
     let trimmed = check(
         &with(request([reply("café \n")]), json!({"model": "claude-haiku-4-5"})),
@@ -251,7 +251,6 @@ fn a_newer_model_may_take_a_value_that_is_not_listed_but_no_known_mistake() {
     };
     let ttl = |ttl| json!({"cache_control": {"type": "ephemeral", "ttl": ttl}});
     let cases = [
-        (json!({"thinking": {"type": "adaptive", "display": "outline"}}), "invalid-thinking-config", true),
         (ttl("24h"), "invalid-cache-control", true),
         (ttl("60m"), "invalid-cache-control", false),
         (json!({"messages": [image("image/avif")]}), "unsupported-media-type", true),

@@ -70,9 +70,9 @@ fn dynamic_tools_depend_on_model_and_retention() {
         )
     };
     let retention = "organization.zero-data-retention = true";
-    check(&dynamic(Value::Null), &[]);
-    check_with("a.json", retention, &pretty(&dynamic(Value::Null)), &["direct-caller-required:warning"])
-        .mended();
+    let from_code = dynamic(json!(["code_execution_20260120"]));
+    check(&from_code, &[]);
+    check_with("a.json", retention, &pretty(&from_code), &["direct-caller-required:warning"]).mended();
     check_with("a.json", retention, &pretty(&dynamic(json!(["direct"]))), &[]);
 }
 

@@ -6,9 +6,9 @@ use regex::RegexSet;
 
 use super::host;
 use super::unit::{self, Body, Expected};
+use crate::knowledge::api;
 use crate::knowledge::blocks::Role;
 use crate::knowledge::clients::UNKNOWN_CLIENT;
-use crate::knowledge::fields;
 use crate::model::options::Options;
 use crate::model::{Line, Message, MessageFacts, VendorEvidence};
 use crate::syntax::json::{Node, SyntaxError, Tree};
@@ -57,8 +57,7 @@ fn shows_ours(text: &str) -> bool {
 /// Whether what was read could be the start of a request, a batch or a message, rather than of something around one.
 fn may_be_ours(root: Node) -> bool {
     let object = root.items().next().unwrap_or(root);
-    let is_field =
-        |key| [fields::REQUEST, fields::MESSAGE].iter().any(|table| fields::find(table, key).is_some());
+    let is_field = |key| api::REQUEST.has(key) || api::SYSTEM_MESSAGE.has(key);
     let mut keys = object.members().map(|(key, _)| key);
     object.is_object()
         && (keys.clone().all(|key| is_field(key) || key.starts_with("extra_"))
@@ -107,7 +106,7 @@ impl Broken {
         if expected == Expected::Record && tree.has_whole_root() {
             broken.opening = Line::read(root);
         }
-        let is_request_field = |(key, _)| fields::find(fields::REQUEST, key).is_some();
+        let is_request_field = |(key, _)| api::REQUEST.has(key);
         let is_ours = |body: Body| body.is_ours() || host::has_ours(body.regions(), options);
         let mut records = root.items().chain(root.list("requests"));
         broken.is_ours = (root.has("max_tokens") || root.members().all(is_request_field))

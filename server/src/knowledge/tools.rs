@@ -1,5 +1,6 @@
-//! The built-in tools and their versions.
+//! What the API's types do not say about the built-in tools.
 
+use super::api;
 use super::fields::Value::{Any, Array, Boolean, Number, Object, String};
 use super::fields::{CACHE_CONTROL, Field, optional, required};
 
@@ -14,6 +15,8 @@ pub struct Builtin {
     pub doc: &'static str,
     pub fields: &'static [Field],
 }
+
+use super::types;
 
 pub const WEB_SEARCH: &str = "web_search";
 pub const WEB_FETCH: &str = "web_fetch";
@@ -134,16 +137,28 @@ pub static TYPE_FIELD: &[Field] =
 pub fn own_fields(tool_type: Option<&str>) -> &'static [Field] {
     match tool_type {
         None | Some("custom") => CUSTOM_FIELDS,
-        Some(tool_type) => find(tool_type).map_or(&[], |builtin| builtin.fields),
+        Some(tool_type) => BUILTINS
+            .iter()
+            .find(|builtin| builtin.types.contains(&tool_type))
+            .map_or(&[], |builtin| builtin.fields),
     }
 }
 
-pub fn find(tool_type: &str) -> Option<&'static Builtin> {
-    BUILTINS.iter().find(|builtin| builtin.types.contains(&tool_type))
+/// A built-in tool.
+pub fn find(tool_type: &str) -> Option<&'static types::Object> {
+    api::TOOL_UNION.tagged(tool_type).filter(|&tool| *tool != api::TOOL)
 }
 
-pub fn serving(call_name: &str) -> Option<&'static Builtin> {
-    BUILTINS.iter().find(|builtin| builtin.server_calls.contains(&call_name))
+/// The `name` that an entry must have. Toolsets have none.
+pub fn name_of(tool: &types::Object) -> Option<&'static str> {
+    tool.field("name")?.value.words.first().copied()
+}
+
+/// The tool behind a `server_tool_use` of this name. Its name is its family too.
+pub fn serving(call_name: &str) -> Option<&'static str> {
+    let name =
+        *api::SERVER_TOOL_USE_BLOCK.field("name")?.value.words.iter().find(|&&name| name == call_name)?;
+    Some(if name.ends_with(CODE_EXECUTION) { CODE_EXECUTION } else { name })
 }
 
 /// A tool type without its date, so that a version newer than the table still has its family.
@@ -154,7 +169,7 @@ pub fn family(tool_type: &str) -> &str {
 pub fn is_of_known_family(tool_type: &str) -> bool {
     let stem = family(tool_type);
     find(tool_type).is_some()
-        || stem != tool_type && BUILTINS.iter().any(|builtin| family(builtin.types[0]) == stem)
+        || stem != tool_type && api::TOOL_UNION.tags().any(|known| family(known) == stem)
 }
 
 pub fn is_dynamic(tool_type: &str) -> bool {

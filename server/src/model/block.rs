@@ -3,7 +3,7 @@
 use super::HashedStr;
 use crate::base::text::Span;
 use crate::knowledge::blocks::{self, BlockKind, BlockType};
-use crate::knowledge::fields;
+use crate::knowledge::{api, fields, near_miss};
 use crate::syntax::json::{Kind, Node};
 
 bitflags::bitflags! {
@@ -173,6 +173,12 @@ impl Block {
                 (BlockKind::Thinking, "signature" | "data") | (BlockKind::Other, "signature") => {
                     block.facts.set(BlockFacts::SIGNED, value.is_string() && !value.is_empty());
                 }
+                // Under a misspelled key the signature is still there, and the block is not to be dropped.
+                (BlockKind::Thinking, _)
+                    if key != "type" && key != "thinking" && near_miss(key, ["signature"]).is_some() =>
+                {
+                    block.facts |= BlockFacts::SIGNED;
+                }
                 _ => {}
             }
         }
@@ -181,8 +187,8 @@ impl Block {
 
     /// Whether a value is a block with all that its type requires, rather than data that happens to have a `type`.
     pub fn is_whole(node: Node) -> bool {
-        let known = node.tag().and_then(blocks::find);
-        known.is_some_and(|known| known.fields.iter().all(|field| !field.required || node.has(field.name)))
+        let known = node.tag().and_then(api::block);
+        known.is_some_and(|known| known.fields.iter().all(|field| !field.is_needed() || node.has(field.name)))
     }
 
     pub fn is_media(node: Node) -> bool {

@@ -71,9 +71,7 @@ impl VendorEvidence {
                 fields::PARALLEL_FLAG => evidence |= VendorEvidence::OUR_TOOL_CHOICE,
                 "system" | "stop_sequences" | "output_config" => evidence |= VendorEvidence::SHARED_FIELD,
                 "inferenceConfig" | "toolConfig" => evidence |= VendorEvidence::THEIR_FIELD,
-                _ if mistakes::remedy(mistakes::IN_REQUEST, key).is_some() => {
-                    evidence |= VendorEvidence::THEIR_FIELD
-                }
+                _ if mistakes::is_of_openai(key) => evidence |= VendorEvidence::THEIR_FIELD,
                 _ => {}
             }
         }

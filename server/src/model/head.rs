@@ -4,7 +4,7 @@ use super::{Content, HashedStr, Mark, VendorEvidence};
 use crate::base::text::Span;
 use crate::knowledge::limits::Platform;
 use crate::knowledge::models::{self, Model};
-use crate::knowledge::{fields, mistakes, near_miss, tools};
+use crate::knowledge::{api, fields, mistakes, near_miss, tools};
 use crate::model::options::{ApiVersion, Endpoint, Options};
 use crate::syntax::json::Node;
 
@@ -174,10 +174,10 @@ impl Head {
 
 /// A field of a request, a misspelling of one, or another API's.
 fn is_meant_for_request(key: &str) -> bool {
-    fields::find(fields::REQUEST, key).is_some()
+    api::REQUEST.has(key)
         || key == fields::PARALLEL_FLAG
-        || mistakes::remedy(mistakes::IN_REQUEST, key).is_some()
-        || near_miss(key, fields::REQUEST.iter().map(|field| field.name)).is_some()
+        || mistakes::remedy_in(&api::REQUEST, key).is_some()
+        || near_miss(key, api::REQUEST.fields.iter().map(|field| field.name)).is_some()
 }
 
 /// A request may have a field or two that are merely new.

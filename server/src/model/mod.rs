@@ -17,6 +17,7 @@ pub mod region;
 pub mod repeat_log;
 pub mod task;
 pub mod tool_list;
+pub mod typed;
 
 pub use block::{Block, BlockFacts, Content, ContentKind};
 pub use event::{Event, EventKind};

@@ -113,6 +113,9 @@ pub fn inspect(subject: Subject, options: &Options) -> Option<Vec<Finding>> {
         }
         Subject::Record(root, Body::Request(request)) => {
             let body = Request::body_in(root);
+            if request.head.is_batched && body.span() != root.span() {
+                found = types::of_envelope(root);
+            }
             inspect_head(body, &request.head, options, &mut found);
             for (node, message) in Request::messages_in(body).zip(&request.messages) {
                 inspect_message(node, message, Placement::Listed, options, &mut found);
@@ -154,14 +157,18 @@ fn inspect_message(
     found: &mut Vec<Finding>,
 ) {
     syntax::inspect_message(node, found);
+    let start = found.len();
     calls::responses::inspect(node, message, found);
     messages::inspect(node, message, placement, options, found);
+    found.extend(types::of_message(node, message, placement, &found[start..]));
 }
 
 fn inspect_head(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
     syntax::inspect_head(root, found);
+    let start = found.len();
     tools::inspect(root, head, options, found);
     request::inspect(root, head, found);
+    found.extend(types::of_head(root, head, &found[start..]));
 }
 
 pub fn check_conversation(conversation: &Conversation, found: &mut Vec<Finding>) {

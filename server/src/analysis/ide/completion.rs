@@ -119,7 +119,7 @@ fn values(site: Site, object: Node, key: &str) -> Vec<Completion> {
                 .collect()
         }
         (Site::Tool, "name", _) => {
-            plain(object.tag().and_then(tools::find).and_then(|builtin| builtin.name).as_slice())
+            plain(object.tag().and_then(tools::find).and_then(tools::name_of).as_slice())
         }
         (_, _, Some(Value::OneOf(words))) => plain(words),
         (_, _, Some(Value::Boolean)) => ["true", "false"]

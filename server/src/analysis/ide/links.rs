@@ -129,7 +129,7 @@ fn defines(conversation: &Conversation, tool: &Tool, call: Located) -> bool {
     if call.toolset.is_present() {
         return tool.family == conversation.string(call.place(call.toolset)) + "_toolset";
     }
-    let server_tool = || tools::serving(&conversation.string(call.place(call.name)))?.name;
+    let server_tool = || tools::serving(&conversation.string(call.place(call.name)));
     tool.name.hash == call.name.hash
         || call.kind == BlockKind::ServerCall && server_tool().is_some_and(|name| tool.name.is(name))
 }

@@ -8,7 +8,7 @@ use crate::base::display::quote;
 use crate::conversation::pairing::{Answer, Call, Verdict};
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::knowledge::tools::{self, Builtin};
+use crate::knowledge::{api, tools};
 use crate::model::{BlockFacts, Head, MessageFacts, Tool};
 use crate::rules::case::Effect::{Drops, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
@@ -311,17 +311,16 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
     let (needed, fix) = if call.type_name() == "mcp_tool_use" {
         ((!head.has_mcp_servers).then(|| "`mcp_servers`".to_owned())?, None)
     } else {
-        let builtin = tools::serving(&conversation.string(call.place(call.name)))?;
-        let family = tools::family(builtin.types[0]);
+        let family = tools::serving(&conversation.string(call.place(call.name)))?;
         let supplies = |tool: &Tool| {
             tool.family == family
-                || tool.name.is(builtin.name.unwrap_or_default())
+                || tool.name.is(family)
                 || family == tools::CODE_EXECUTION && tool.runs_from_code
         };
         if head.tools.iter().any(supplies) {
             return None;
         }
-        (format!("{} tool", quote(builtin.name?)), define(conversation, builtin))
+        (format!("{} tool", quote(family)), define(conversation, family))
     };
     let cause = format!(
         "Server call {} is pending, but the request has no {needed}.",
@@ -330,12 +329,17 @@ fn undefined(conversation: &Conversation, head: &Head, call: Located) -> Option<
     Some(MISSING_SERVER_TOOL_DEFINITION.at(call.place(call.name), cause).fixes(fix))
 }
 
-fn define(conversation: &Conversation, builtin: &Builtin) -> Option<Fix> {
-    if builtin.fields.iter().any(|field| field.required) {
+fn define(conversation: &Conversation, name: &str) -> Option<Fix> {
+    let tool_type = api::TOOL_UNION
+        .tags()
+        .find(|version| tools::family(version) == name && !tools::is_dynamic(version))?;
+    if tools::find(tool_type)?
+        .fields
+        .iter()
+        .any(|field| field.is_required && !["type", "name"].contains(&field.name))
+    {
         return None;
     }
-    let name = builtin.name?;
-    let tool_type = builtin.types.iter().rfind(|tool_type| !tools::is_dynamic(tool_type))?;
     let entry = Piece::tagged(tool_type, [("name", Piece::string(name))]);
     let op = conversation.add_tool(entry)?;
     Some(Fix::unsafe_edit(format!("Add the `{name}` tool"), [op]))
@@ -343,8 +347,7 @@ fn define(conversation: &Conversation, builtin: &Builtin) -> Option<Fix> {
 
 fn without_container(conversation: &Conversation, pending: &[&Call]) -> Option<Finding> {
     let is_execution = |call: &&&Call| {
-        tools::serving(&conversation.string(call.block.place(call.block.name)))
-            .is_some_and(|builtin| builtin.name == Some(tools::CODE_EXECUTION))
+        tools::serving(&conversation.string(call.block.place(call.block.name))) == Some(tools::CODE_EXECUTION)
     };
     let execution = pending.iter().find(is_execution)?.block;
     let pending: FxHashSet<_> = pending.iter().map(|call| call.block.id.hash).collect();

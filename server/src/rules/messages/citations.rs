@@ -40,7 +40,8 @@ rules! {
     CITATIONS_IN_USER_TEXT: "citations-in-user-text", Error,
     case: Case { scope: Scope::NewApi, on_resume: OnResume::always(Sent), other_vendors: MayAccept },
     example: Example::messages(r#"
-        {"role": "user", "content": [{"type": "text", "text": "It rains."«, "citations": [{"type": "char_location"}]¦»}]}"#)
+        {"role": "user", "content": [{"type": "text", "text": "It rains."«,¦»
+          «"citations": [{"type": "web_search_result_location", "url": "https://example.org", "cited_text": "Rain.", "encrypted_index": "RXFF"}]¦»}]}"#)
         .with_settings("api-version = \"2026-10-21\"\n");
 }
 

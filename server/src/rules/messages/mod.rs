@@ -4,13 +4,13 @@ mod citations;
 pub mod content;
 pub mod media;
 mod prefill;
-mod result_content;
+pub mod result_content;
 pub mod structure;
-mod system;
+pub mod system;
 pub mod thinking_blocks;
 
-use super::request::{caching, fields};
-use super::{Placement, Rule, calls, types};
+use super::request::caching;
+use super::{Placement, Rule, calls, tools};
 use crate::conversation::Conversation;
 use crate::knowledge::blocks::{BlockKind, Role};
 use crate::model::options::Options;
@@ -37,7 +37,7 @@ pub fn inspect(
     options: &Options,
     found: &mut Vec<Finding>,
 ) {
-    if placement.admits(&[&structure::INVALID_ROLE, &types::MISSING_FIELD, &types::UNKNOWN_FIELD]) {
+    if placement.admits(&[&structure::INVALID_ROLE]) {
         structure::inspect_message(node, message, found);
     }
     if placement.admits(system::RULES) {
@@ -68,11 +68,15 @@ pub fn inspect(
 fn inspect_block(block: Node, summary: &Block, role: Role, placement: Placement, found: &mut Vec<Finding>) {
     structure::inspect_block(block, summary, placement, found);
     let Some(known) = summary.known else { return };
-    fields::inspect_block(block, known, found);
     match known.name {
         "image" | "document" => media::data::inspect(block, known.name, role, found),
         "text" | "search_result" if role == Role::User => citations::inspect_user_text(block, found),
-        "web_search_tool_result" => result_content::inspect_search(block, found),
+        "tool_addition" => {
+            let tool = block
+                .path(&["tool", "definition"])
+                .filter(|tool| matches!(tool.tag(), None | Some("custom")));
+            tool.and_then(|tool| tools::schemas::inspect_schema(tool, "input_schema", found));
+        }
         _ => {}
     }
 }

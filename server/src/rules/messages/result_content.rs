@@ -1,6 +1,6 @@
 //! What a result may hold.
 
-use crate::knowledge::blocks::{self, RESULT_CONTENT};
+use crate::knowledge::{api, blocks};
 use crate::model::{Block, BlockFacts, ContentKind};
 use crate::rules::case::Effect::{Drops, Healed, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
@@ -81,7 +81,7 @@ pub fn inspect(result: Node, summary: &Block, found: &mut Vec<Finding>) {
 
 fn invalid(content: Node) -> Option<Finding> {
     let is_allowed = |item: Node| {
-        item.tag().is_some_and(|tag| RESULT_CONTENT.contains(&tag) || blocks::find(tag).is_none())
+        item.tag().is_some_and(|tag| api::result_block().tagged(tag).is_some() || blocks::find(tag).is_none())
     };
     if content.is_array() && content.items().all(is_allowed) {
         return None;
@@ -122,7 +122,7 @@ fn intruders(result: Node, content: Node) -> Option<Finding> {
     };
     let others: Vec<_> = content
         .items()
-        .filter(|item| item.tag().is_some_and(|tag| tag != only && RESULT_CONTENT.contains(&tag)))
+        .filter(|item| item.tag().is_some_and(|tag| tag != only && api::result_block().tagged(tag).is_some()))
         .collect();
     let finding = rule.at(others.first()?.get("type")?.span(), cause);
     let can_move =
@@ -134,13 +134,4 @@ fn intruders(result: Node, content: Node) -> Option<Finding> {
     };
     ops.push(Op::After(last_result.span(), others.iter().map(|&item| Piece::copy(item)).collect()));
     Some(finding.fixes(can_move.then(|| Fix::unsafe_edit("Move it behind the results", ops))))
-}
-
-pub fn inspect_search(result: Node, found: &mut Vec<Finding>) {
-    let is_stripped =
-        |hit: &Node| hit.tag() == Some("web_search_result") && hit.field("encrypted_content").is_none();
-    let stripped = result.list("content").find(is_stripped);
-    found.extend(stripped.map(|hit| {
-        MISSING_ENCRYPTED_CONTENT.at(hit.opening(), "This search result has no `encrypted_content`.")
-    }));
 }

@@ -2,15 +2,14 @@
 
 use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::knowledge::blocks::{BLOCK_TYPES, BlockKind, Role};
-use crate::knowledge::fields::ROLES;
-use crate::knowledge::near_miss;
+use crate::knowledge::blocks::{BlockKind, Role};
+use crate::knowledge::{api, near_miss};
+use crate::model::typed::Site;
 use crate::model::{Block, ContentKind, Message, MessageFacts};
 use crate::rules::case::Effect::{Healed, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::request::conversions::parsed_object;
-use crate::rules::request::fields;
 use crate::rules::{Example, Finding, Placement, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
@@ -33,9 +32,10 @@ rules! {
         {"role": "«ai¦assistant»", "content": "Which Oslo?"},
         {"role": "user", "content": "Norway."}"#);
 
-    /// A block's `type` is another API's, or a misspelling.
+    /// A block's `type` is another API's, a misspelling, or not one that its list takes.
     ///
-    /// A type that is merely new passes in silence. One that is a letter away from a known type is a warning.
+    /// A type that is merely new passes in silence. One that is a letter away from a known type is a warning. The
+    /// top-level `system` takes only text.
     UNKNOWN_BLOCK_TYPE: "unknown-block-type", Error,
     case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["does not match any of the expected tags"],
@@ -69,8 +69,6 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
         && let Some(role) = node.field("role")
     {
         found.push(invalid_role(node, role, message.role));
-    } else {
-        fields::inspect_message(node, message, found);
     }
 }
 
@@ -92,16 +90,17 @@ fn invalid_role(message: Node, role: Node, meant: Role) -> Finding {
         }
         ("tool" | "function", None) => Some(Fix::unsafe_edit("Use `user`", rename("user"))),
         ("developer", _) => Some(Fix::unsafe_edit("Use `system`", rename("system"))),
-        _ => near_miss(&name, ROLES.iter().copied())
+        _ => near_miss(&name, api::MESSAGE.tags())
             .map(|meant| Fix::unsafe_edit(format!("Use `{meant}`"), rename(meant))),
     };
-    let finding = INVALID_ROLE.at(role.span(), format!("A role must be {}.", alternatives(ROLES)));
+    let finding = INVALID_ROLE
+        .at(role.span(), format!("A role must be {}.", alternatives(&Vec::from_iter(api::MESSAGE.tags()))));
     Finding { may_be_outgrown: fix.is_none() && role.is_string(), ..finding }.fixes(fix)
 }
 
 pub fn inspect_block(block: Node, summary: &Block, placement: Placement, found: &mut Vec<Finding>) {
     match summary.kind {
-        _ if summary.known.is_none() => found.extend(unknown_type(block)),
+        _ if summary.known.is_none() => {}
         // Claude Code 2.0 saves the input of a server call as the string that was streamed.
         BlockKind::ServerCall if placement == Placement::Alone => {}
         BlockKind::Call | BlockKind::ServerCall if summary.content.kind != ContentKind::Object => {
@@ -151,19 +150,29 @@ fn not_an_object(input: Node) -> Finding {
         .fix(fix)
 }
 
-fn unknown_type(block: Node) -> Option<Finding> {
-    let Some(tag) = block.get("type").filter(|tag| tag.is_string()) else {
-        // Results have a rule of their own for what is no block at all.
-        let is_nested = block.parent()?.parent()?.tag() == Some("tool_result");
-        return (!is_nested).then(|| fields::not_a_block(block));
-    };
-    let name = tag.as_str()?;
+/// For a `type` that the place of this block does not take.
+pub fn unknown_type(site: Site, tag: Node, name: &str) -> Option<Finding> {
+    let block = site.node;
+    if api::block(name).is_some() {
+        let allowed: Vec<_> = site.expected.tags().collect();
+        let is_certain = allowed.len() == 1;
+        let cause = match is_certain {
+            true => format!("A block here must be of type {}, not `{name}`.", alternatives(&allowed)),
+            false => format!("A `{name}` block does not belong in this list."),
+        };
+        let finding = UNKNOWN_BLOCK_TYPE.at(tag.span(), cause).unless_model_is_newer();
+        return Some(if is_certain {
+            finding
+        } else {
+            finding.severity(Severity::Warning).effect("The API may reject this.")
+        });
+    }
     let respell = |meant: &str| Fix::safe_edit(format!("Use `{meant}`"), [Op::set_string(tag.span(), meant)]);
     let (meant, severity, fix) = match name {
         "input_text" | "output_text" => ("text", Severity::Error, Some(respell("text"))),
         "image_url" | "input_image" => ("image", Severity::Error, to_image(block)),
         _ => {
-            let meant = near_miss(name, BLOCK_TYPES.iter().map(|known| known.name))?;
+            let meant = near_miss(name, site.expected.tags())?;
             (meant, Severity::Warning, Some(respell(meant).at_least(Applicability::Unsafe)))
         }
     };

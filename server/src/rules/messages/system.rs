@@ -67,16 +67,7 @@ rules! {
 
 pub fn inspect(node: Node, message: &Message, found: &mut Vec<Finding>) {
     if message.role == Role::System {
-        return found.extend(invalid_content(node, message));
-    }
-    if message.facts.contains(MessageFacts::EXTRA_KEYS) && message.role != Role::Unknown {
-        for (key, value) in
-            ["clear_at", "output_config"].into_iter().filter_map(|key| Some((key, node.field(key)?)))
-        {
-            let finding =
-                SYSTEM_ONLY_FIELD.at(value.key_span(), format!("Only a system message may have `{key}`."));
-            found.push(finding.fix(Fix::removing("Remove it", value)));
-        }
+        found.extend(invalid_content(node, message));
     }
 }
 

@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits::REQUEST_TOO_LARGE;
 use crate::base::display::quote;
 use crate::base::text::Text;
-use crate::document::{Body, Document};
+use crate::document::{Body, Document, Place};
 use crate::knowledge::fields;
 use crate::model::{HashedStr, Head};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
-use crate::rules::{Example, Finding, REJECTED, rules};
+use crate::rules::{Example, Finding, REJECTED, rules, types};
 use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::{Node, Tree};
@@ -72,11 +72,29 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     }
 }
 
+/// A record that was not taken for a request, though it stands among them.
+fn unrecognised_items(document: &Document, text: Text, found: &mut Vec<Finding>) {
+    for (index, (base, _)) in
+        document.units().enumerate().filter(|(_, (_, unit))| matches!(unit.body, Body::Other))
+    {
+        let unit = document.parse(Place::Unit(index), text);
+        // A JSONL file may have a header, or other records between the items.
+        let is_item = |record: &Node| {
+            !document.is_lines() || record.get("custom_id").is_some() && !record.has("result")
+        };
+        let faults = unit.tree.root().filter(is_item).into_iter().flat_map(types::of_unread_item);
+        found.extend(faults.map(|fault| fault.relocated(|span| span.shifted(base))));
+    }
+}
+
 pub fn check(document: &Document, text: Text, found: &mut Vec<Finding>) {
     let items = document.units().filter_map(|(base, unit)| match &unit.body {
         Body::Request(request) => Some((request.custom_id?, base, request)),
         _ => None,
     });
+    if items.clone().next().is_some() {
+        unrecognised_items(document, text, found);
+    }
     let mut taken: Option<FxHashSet<_>> = None;
     let (mut seen, mut bytes) = (FxHashMap::default(), 0);
     for (index, (id, base, request)) in items.clone().enumerate() {

@@ -1,8 +1,6 @@
 //! Cache markers.
 
 use crate::conversation::Conversation;
-use crate::knowledge::fields::CACHE_TTLS;
-use crate::knowledge::near_miss;
 use crate::model::{Head, HeadKind, Mark, MarkKind, Message, MessageFacts};
 use crate::rules::case::Effect::Sent;
 use crate::rules::case::OtherVendors::MayAccept;
@@ -85,33 +83,6 @@ rules! {
           "content": [{"type": "text", "text": "Rain."«¦}]», "cache_control": {"type": "ephemeral"}«}]¦»}]}"#);
 }
 
-fn invalid(marker: Node) -> Option<Finding> {
-    if marker.tag() != Some("ephemeral") {
-        let op = if marker.is_object() {
-            Op::put(marker, "type", Piece::string("ephemeral"))
-        } else {
-            Op::set(marker, Piece::tagged("ephemeral", []))
-        };
-        let finding = INVALID_CACHE_CONTROL.at(
-            marker.get("type").unwrap_or(marker).span(),
-            "`cache_control` must have the type `ephemeral`.",
-        );
-        let is_word = marker.tag().is_some_and(|tag| near_miss(tag, ["ephemeral"]).is_none());
-        return Some(
-            Finding { may_be_outgrown: is_word, ..finding }.fix(Fix::unsafe_edit("Use `ephemeral`", [op])),
-        );
-    }
-    let ttl = marker.field("ttl").filter(|ttl| ttl.as_str().is_none_or(|ttl| !CACHE_TTLS.contains(&ttl)))?;
-    let is_hour = matches!(
-        ttl.raw().trim_matches('"').to_lowercase().as_str(),
-        "60m" | "3600" | "3600s" | "1h" | "1hr"
-    );
-    let meant = CACHE_TTLS[usize::from(is_hour)];
-    let fix = Fix::unsafe_edit(format!("Use `{meant}`"), [Op::set_string(ttl.span(), meant)]);
-    let finding = INVALID_CACHE_CONTROL.at(ttl.span(), "The `ttl` of `cache_control` must be `5m` or `1h`.");
-    Some(Finding { may_be_outgrown: !is_hour && ttl.is_string(), ..finding }.fix(fix))
-}
-
 /// Moves a marker onto `owner`, or removes it if there is none or that has its own.
 fn relocate(marker: Node, owner: Option<Node>) -> Fix {
     match owner.filter(|owner| !owner.has(KEY)) {
@@ -130,18 +101,9 @@ fn misplaced(marker: Node, place: &str, owner: Option<Node>) -> Finding {
 }
 
 pub fn inspect_head(root: Node, head: &Head, found: &mut Vec<Finding>) {
-    if head.kind == HeadKind::Agent {
-        return;
-    }
-    let owners = Head::tool_entries(root).chain(root.list("system")).chain(head.is_request().then_some(root));
-    for owner in owners {
-        let Some(marker) = owner.field(KEY) else { continue };
-        found.extend(if owner.is_true("defer_loading") {
-            Some(misplaced(marker, "on a deferred tool", None))
-        } else {
-            invalid(marker)
-        });
-    }
+    let deferred =
+        Head::tool_entries(root).filter(|tool| head.kind != HeadKind::Agent && tool.is_true("defer_loading"));
+    found.extend(deferred.filter_map(|tool| Some(misplaced(tool.field(KEY)?, "on a deferred tool", None))));
 }
 
 pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) {
@@ -182,7 +144,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
                 _ if node.string("clear_at") == Some("next_user_message") => {
                     Some(misplaced(marker, "in a message that is cleared", None))
                 }
-                _ => invalid(marker),
+                _ => None,
             });
         }
         if block.tag() != Some("tool_result") {
@@ -193,10 +155,7 @@ pub fn inspect_message(node: Node, message: &Message, found: &mut Vec<Finding>) 
                 marker.key_span(),
                 "This `cache_control` is inside a `tool_result`, and belongs on the result itself.",
             );
-            found
-                .push(invalid(marker).unwrap_or(
-                    finding.effect("The API may reject this.").fix(relocate(marker, Some(block))),
-                ));
+            found.push(finding.effect("The API may reject this.").fix(relocate(marker, Some(block))));
         }
     }
 }

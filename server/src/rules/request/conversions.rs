@@ -1,12 +1,14 @@
 //! Fixes that turn OpenAI's forms into Anthropic's.
 
+use rustc_hash::FxHashSet;
+
 use crate::model::ContentKind;
 use crate::rules::tools::parallel_flag;
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Node, Tree};
 
-/// Replaces a top-level field with `owner.name`.
+/// Replaces a field with `owner.name`.
 pub fn nest(old: Node, owner: &str, name: &str, value: Piece, applicability: Applicability) -> Option<Fix> {
     let ops = match old.parent()?.get(owner) {
         Some(object) if object.is_object() && !object.has(name) => {
@@ -39,8 +41,31 @@ pub fn convert(object: Node, key: &str, value: Node) -> Option<Fix> {
             ))
         }
         "tool_calls" => tool_calls(object, value),
+        "text" if value.is_empty() => Some(Fix::safe_edit("Remove the empty `text`", [Op::remove(value)])),
+        "text" if value.is_string() => {
+            let block = Op::Before(object.span(), vec![Piece::text_block(Piece::copy(value))]);
+            Some(Fix::unsafe_edit("Move it to a text block before the call", [block, Op::remove(value)]))
+        }
         _ => None,
     }
+}
+
+/// Puts the members of an object in its place.
+pub fn hoist(wrapper: Node) -> Option<Fix> {
+    let taken: FxHashSet<_> = wrapper.parent()?.members().map(|(key, _)| key).collect();
+    if wrapper.is_null() || wrapper.is_empty() {
+        return Some(Fix::safe_edit("Remove it, since it holds nothing", [Op::remove(wrapper)]));
+    }
+    let members = wrapper.members().map(|(key, value)| Piece::member(key, Piece::copy(value))).collect();
+    (wrapper.is_object() && !wrapper.members().any(|(key, _)| taken.contains(key)))
+        .then(|| Fix::unsafe_edit("Move its fields to the top level", [Op::Replace(wrapper.span(), members)]))
+}
+
+/// OpenAI wraps a format's `schema` in an object that also names it.
+pub fn unwrap(object: Node, key: &str) -> Option<Fix> {
+    let (wrapper, value) = (object.get("json_schema")?, object.path(&["json_schema", key])?);
+    let op = Op::set(wrapper, Piece::member(key, Piece::copy(value)));
+    Some(Fix::unsafe_edit(format!("Take `{key}` out of `json_schema`"), [op]))
 }
 
 /// A custom tool, from the definition of a function.

@@ -6,7 +6,7 @@ pub mod conversions;
 pub mod fields;
 pub mod limits;
 mod sampling;
-mod thinking;
+pub mod thinking;
 
 use super::Rule;
 use crate::conversation::Conversation;
@@ -26,8 +26,7 @@ pub static MODULES: &[&[&Rule]] = &[
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     caching::inspect_head(root, head, found);
-    fields::inspect_request(root, head, found);
-    found.extend(fields::inspect_diagnostics(root));
+    fields::inspect(root, head, found);
     limits::inspect(root, head, found);
     thinking::inspect(root, head, found);
     sampling::inspect(root, head, found);

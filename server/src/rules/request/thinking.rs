@@ -2,9 +2,8 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
-use crate::knowledge::fields::{THINKING_DISPLAYS, THINKING_TYPES};
 use crate::knowledge::models::{EFFORTS, Model};
-use crate::knowledge::near_miss;
+use crate::knowledge::{api, near_miss};
 use crate::model::Head;
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
@@ -80,7 +79,6 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     if let Some(finding) = head.model.and_then(|model| unsupported_type(root, thinking, model)) {
         return found.push(finding);
     }
-    invalid_config(thinking, kind, found);
     if kind == "enabled" {
         found.extend(budget(root, head, thinking));
     }
@@ -100,7 +98,10 @@ fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding
     let (tag, kind) = (thinking.get("type")?, thinking.tag()?);
     let takes = |kind| model.thinking.contains(&kind);
     // `between_tools` is known to fail only where thinking cannot be switched off at all.
-    if takes(kind) || !THINKING_TYPES.contains(&kind) || kind == "between_tools" && takes("disabled") {
+    if takes(kind)
+        || api::THINKING_CONFIG.tagged(kind).is_none()
+        || kind == "between_tools" && takes("disabled")
+    {
         return None;
     }
     let switch = |to: &str, op: Option<Op>| {
@@ -131,48 +132,9 @@ fn unsupported_type(root: Node, thinking: Node, model: &Model) -> Option<Finding
     )
 }
 
-fn invalid_config(thinking: Node, kind: &str, found: &mut Vec<Finding>) {
-    let extra = match kind {
-        "adaptive" => "budget_tokens",
-        "disabled" | "between_tools" => "display",
-        _ => "",
-    };
-    let remove = |value| Fix::removing("Remove it", value);
-    if let Some(value) = thinking.field(extra) {
-        found.push(
-            INVALID_THINKING_CONFIG
-                .at(value.key_span(), format!("Thinking of type `{kind}` takes no `{extra}`."))
-                .fix(remove(value)),
-        );
-    }
-    let display = if extra == "display" { None } else { thinking.field("display") };
-    if let Some(display) =
-        display.filter(|display| display.as_str().is_none_or(|name| !THINKING_DISPLAYS.contains(&name)))
-    {
-        found.push(
-            INVALID_THINKING_CONFIG
-                .at(display.span(), format!("`display` must be {}.", alternatives(THINKING_DISPLAYS)))
-                .unless_model_is_newer()
-                .fix(remove(display)),
-        );
-    }
-    if let Some((tag, meant)) = thinking
-        .get("type")
-        .zip(near_miss(kind, THINKING_TYPES.iter().copied()))
-        .filter(|(_, meant)| *meant != kind)
-    {
-        let fix = Fix::unsafe_edit(format!("Spell it `{meant}`"), [Op::set_string(tag.span(), meant)]);
-        found.push(
-            INVALID_THINKING_CONFIG
-                .at(tag.span(), format!("This type of thinking is spelled `{meant}`."))
-                .fix(fix),
-        );
-    }
-}
-
 fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
-    let node = thinking.field("budget_tokens");
-    let budget = node.map_or(Some(0), Node::as_integer)?;
+    let node = thinking.field("budget_tokens")?;
+    let budget = node.as_integer()?;
     let limit =
         root.get("max_tokens").and_then(|limit| Some((limit, limit.as_integer().filter(|&most| most > 0)?)));
     let raise = |(limit, most): (Node, i64), budget: i64| {
@@ -188,20 +150,14 @@ fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
         );
         return Some(
             THINKING_BUDGET_TOO_SMALL
-                .at(
-                    node.map_or(thinking.opening(), Node::span),
-                    format!("`budget_tokens` must be at least {LEAST_BUDGET}."),
-                )
+                .at(node.span(), format!("`budget_tokens` must be at least {LEAST_BUDGET}."))
                 .fix(fix),
         );
     }
     let limit = limit.filter(|(_, most)| budget >= *most)?;
     let may_interleave = !head.tools.is_empty() && head.model.is_none_or(|model| model.interleaved_budget);
     let finding = THINKING_BUDGET_EXCEEDS_MAX
-        .at(
-            node?.span(),
-            format!("The thinking budget must be less than `max_tokens`, which is {}.", limit.1),
-        )
+        .at(node.span(), format!("The thinking budget must be less than `max_tokens`, which is {}.", limit.1))
         .severity(Severity::error_if(!may_interleave))
         .related(limit.0.span(), "the limit")
         .fixes(raise(limit, budget).map(|op| Fix::unsafe_edit("Raise `max_tokens` by the budget", [op])));

@@ -3,14 +3,12 @@
 use super::names;
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::knowledge::near_miss;
-use crate::knowledge::tools::{self, BUILTINS};
-use crate::model::Head;
+use crate::knowledge::{api, near_miss, tools};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
-use crate::rules::request::{conversions, fields};
+use crate::rules::request::conversions;
 use crate::rules::{Example, Finding, REJECTED, rules};
-use crate::syntax::edit::{Op, Piece};
+use crate::syntax::edit::Op;
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
 
@@ -46,20 +44,11 @@ rules! {
 
 pub fn inspect(root: Node, found: &mut Vec<Finding>) {
     names::inspect_duplicates(root, found);
-    for tool in Head::tool_entries(root) {
-        match tool.tag().filter(|&tag| tag != "custom") {
-            Some(tag) if tools::find(tag).is_none() => found.extend(unknown_type(tool, tag)),
-            tag => {
-                fields::inspect_tool(tool, found);
-                found.extend(tag.and_then(|tag| wrong_name(tool, tag)));
-            }
-        }
-    }
     found.extend(all_deferred(root));
 }
 
-fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
-    let (node, family) = (tool.get("type")?, tools::family(tag));
+pub fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
+    let node = tool.get("type")?;
     if tag == "function" {
         let fix = conversions::tool(tool.get("function").unwrap_or(tool))
             .map(|custom| Fix::unsafe_edit("Make it a custom tool", [Op::set(tool, custom)]));
@@ -69,37 +58,27 @@ fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {
                 .fixes(fix),
         );
     }
-    let versions = || BUILTINS.iter().flat_map(|builtin| builtin.types).copied();
-    let meant = near_miss(family, versions().map(tools::family))?;
-    let of_family = || versions().filter(|version| tools::family(version) == meant);
-    if meant == family && tag != family && of_family().all(|version| version < tag) {
+    let (versions, family) = (api::TOOL_UNION.tags(), tools::family(tag));
+    let meant = near_miss(family, versions.clone().map(tools::family));
+    let of_family = || versions.clone().filter(|&version| Some(tools::family(version)) == meant);
+    if meant == Some(family) && tag != family && of_family().all(|version| version < tag) {
         return None;
     }
-    let has_name =
-        |version: &&str| tools::find(version).is_some_and(|builtin| builtin.name == tool.string("name"));
-    let dated = of_family().find(|version| tag != family && version.ends_with(&tag[family.len()..]));
-    let nearest = dated.or(of_family()
-        .filter(|version| !tools::is_dynamic(version))
-        .max_by_key(|version| (has_name(version), *version)))?;
+    let has_name = |version: &&str| {
+        tools::find(version).is_some_and(|known| tools::name_of(known) == tool.string("name"))
+    };
+    let respelled = || near_miss(tag, versions.clone()).filter(|_| meant != Some(family));
+    let usual = || {
+        of_family()
+            .filter(|version| !tools::is_dynamic(version))
+            .max_by_key(|version| (has_name(version), *version))
+    };
+    let nearest = respelled().or_else(usual)?;
     let finding = UNKNOWN_TOOL_TYPE
         .at(node.span(), format!("There is no tool of type {}.", quote(tag)))
-        .severity(Severity::error_if(tag == meant))
+        .severity(Severity::error_if(Some(tag) == meant))
         .fix(Fix::unsafe_edit(format!("Use `{nearest}`"), [Op::set_string(node.span(), nearest)]));
     Some(finding)
-}
-
-fn wrong_name(tool: Node, tag: &str) -> Option<Finding> {
-    let wanted = tools::find(tag)?.name.filter(|&wanted| tool.string("name") != Some(wanted))?;
-    let finding = WRONG_BUILTIN_TOOL_NAME.at(
-        tool.get("name").or(tool.get("type"))?.span(),
-        format!("A `{tag}` tool must be named `{wanted}`."),
-    );
-    Some(
-        finding.fix(Fix::unsafe_edit(
-            format!("Name it `{wanted}`"),
-            [Op::put(tool, "name", Piece::string(wanted))],
-        )),
-    )
 }
 
 fn all_deferred(root: Node) -> Option<Finding> {

@@ -1,8 +1,8 @@
 //! `tool_choice`.
 
 use super::names::respell_name;
-use crate::base::display::{alternatives, quote};
-use crate::knowledge::fields::{PARALLEL_FLAG, TOOL_CHOICES};
+use crate::base::display::quote;
+use crate::knowledge::fields::PARALLEL_FLAG;
 use crate::knowledge::near_miss;
 use crate::model::{Head, Thinking};
 use crate::rules::case::OtherVendors::MayAccept;
@@ -76,43 +76,25 @@ rules! {
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     let Some(choice) = root.field("tool_choice") else { return };
-    found.extend(invalid(choice).or_else(|| forced(root, head, choice)));
+    found.extend(of_function(choice).or_else(|| forced(root, head, choice)));
     let is_code_callable = head.tools.iter().any(|tool| tool.family.is_empty() && tool.runs_from_code);
     if is_code_callable && let Some(flag) = choice.set_flag(PARALLEL_FLAG) {
         found.push(super::schemas::unsupported_from_code(flag));
     }
 }
 
-fn invalid(choice: Node) -> Option<Finding> {
-    let given = choice.as_str().or(choice.tag());
-    let is_known = choice.tag().is_some_and(|tag| TOOL_CHOICES.contains(&tag));
-    let name = choice.path(&["function", "name"]).or(choice.field("name"));
-    if is_known && (given != Some("tool") || choice.has("name")) {
+/// OpenAI's way to name a tool.
+fn of_function(choice: Node) -> Option<Finding> {
+    if choice.tag().map_or(!choice.has("function"), |tag| tag != "function") {
         return None;
     }
-    let meant = match (given, name) {
-        (Some("function" | "tool") | None, Some(name)) => {
-            Some(Piece::tagged("tool", [("name", Piece::copy(name))]))
-        }
-        (Some("required"), _) => Some(Piece::tagged("any", [])),
-        (Some(word), _) if !is_known => {
-            near_miss(word, ["auto", "any", "none"]).map(|kind| Piece::tagged(kind, []))
-        }
-        _ => None,
-    };
-    // An object of a type that is merely new passes.
-    if choice.tag().is_some_and(|tag| !is_known && tag != "function") && meant.is_none() {
-        return None;
-    }
-    let cause = if is_known {
-        "A choice of type `tool` needs a `name`.".to_owned()
-    } else {
-        format!("`tool_choice` must be an object of type {}.", alternatives(TOOL_CHOICES))
-    };
     // Written anew, it would lose the flag.
-    let meant = if choice.has(PARALLEL_FLAG) { None } else { meant };
+    let name =
+        choice.path(&["function", "name"]).or(choice.field("name")).filter(|_| !choice.has(PARALLEL_FLAG));
+    let meant = name.map(|name| Piece::tagged("tool", [("name", Piece::copy(name))]));
     let fix = meant.map(|meant| Fix::unsafe_edit("Write it in this API's form", [Op::set(choice, meant)]));
-    Some(INVALID_TOOL_CHOICE.at(choice.get("type").unwrap_or(choice).span(), cause).fixes(fix))
+    let cause = "A `tool_choice` that names a tool has the type `tool`, and a `name`.";
+    Some(INVALID_TOOL_CHOICE.at(choice.get("type").map_or(choice.opening(), Node::span), cause).fixes(fix))
 }
 
 fn forced(root: Node, head: &Head, choice: Node) -> Option<Finding> {

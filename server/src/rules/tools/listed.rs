@@ -1,6 +1,6 @@
 //! The tools that an MCP server lists, judged as the definitions that a client makes of them.
 
-use super::schemas::{self, TOP_LEVEL_SCHEMA_COMBINATOR};
+use super::schemas::{self, INVALID_INPUT_SCHEMA, TOP_LEVEL_SCHEMA_COMBINATOR};
 use crate::base::Severity;
 use crate::base::display::quote;
 use crate::model::tool_list::SCHEMA_KEY;
@@ -11,6 +11,9 @@ pub fn inspect(tools: Node, found: &mut Vec<Finding>) {
     for tool in tools.items() {
         let before = found.len();
         schemas::inspect_schema(tool, SCHEMA_KEY, found);
+        if !tool.has(SCHEMA_KEY) {
+            found.push(INVALID_INPUT_SCHEMA.at(tool.opening(), format!("It has no `{SCHEMA_KEY}`.")));
+        }
         let draft = tool.path(&[SCHEMA_KEY, "$schema"]).and_then(Node::as_str);
         for finding in &mut found[before..] {
             finding.cause =

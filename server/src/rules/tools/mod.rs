@@ -1,15 +1,15 @@
 //! The entries of `tools`, and what refers to them.
 
 mod agents;
-mod builtin;
-mod choice;
+pub mod builtin;
+pub mod choice;
 pub mod domains;
 mod keywords;
 pub mod listed;
 mod mcp_servers;
 pub mod names;
 pub mod parallel_flag;
-mod schemas;
+pub mod schemas;
 mod strict;
 mod web_tools;
 

@@ -4,8 +4,6 @@ use super::choice::PROGRAMMATIC_CONFLICT;
 use super::{keywords, strict};
 use crate::base::Severity;
 use crate::base::display::quote;
-use crate::knowledge::mistakes::{self, IN_TOOL};
-use crate::knowledge::near_miss;
 use crate::model::{Head, Tool};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
@@ -67,11 +65,11 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
 
 /// The schema that a tool has under `key`, if it is one.
 pub fn inspect_schema<'t>(tool: Node<'t>, key: &str, found: &mut Vec<Finding>) -> Option<Node<'t>> {
-    if let Some(finding) = invalid_root(tool, key) {
+    let schema = tool.field(key)?;
+    if let Some(finding) = invalid_root(schema, key) {
         found.push(finding);
         return None;
     }
-    let schema = tool.field(key)?;
     let properties = schema.get("properties").into_iter().flat_map(Node::members);
     found.extend(properties.filter_map(|(name, value)| invalid_key(schema, name, value)));
     has_sound_keywords(schema, found).then_some(schema)
@@ -92,20 +90,7 @@ pub fn unsupported_from_code(flag: Node) -> Finding {
         .fix(Fix::editor_choice("Remove it", [Op::remove(flag)]))
 }
 
-fn invalid_root(tool: Node, name: &str) -> Option<Finding> {
-    let Some(schema) = tool.field(name) else {
-        let is_misnamed = |(key, _)| {
-            key != name
-                && (mistakes::remedy(IN_TOOL, key).is_some() || near_miss(key, ["input_schema"]).is_some())
-        };
-        let fix = Fix::unsafe_edit(
-            "Add a schema with no properties",
-            [Op::put(tool, name, Piece::tagged("object", []))],
-        );
-        return (!tool.members().any(is_misnamed)).then(|| {
-            INVALID_INPUT_SCHEMA.at(tool.opening(), format!("This tool has no `{name}`.")).fix(fix)
-        });
-    };
+fn invalid_root(schema: Node, name: &str) -> Option<Finding> {
     if let Some((key, combinator)) =
         schema.members().find(|(key, _)| matches!(*key, "oneOf" | "allOf" | "anyOf"))
     {

@@ -1,0 +1,134 @@
+//! Values of the wrong JSON type, and how to make the right one of them.
+
+use super::claims::Claim;
+use super::keys::only_value;
+use super::misfit::{self, Misfits, is_message};
+use super::{INVALID_FIELD_TYPE, MAY_BE_REJECTED};
+use crate::base::Severity;
+use crate::base::display::quote;
+use crate::knowledge::types::{Scalars, Type};
+use crate::knowledge::{api, mistakes};
+use crate::model::Block;
+use crate::model::typed::{Fault, Site, is_of_kind};
+use crate::syntax::edit::{Op, Piece};
+use crate::syntax::fix::{Applicability, Fix};
+use crate::syntax::json::{Kind, Node, Tree};
+
+pub fn report(path: &[Site], misfits: &mut Misfits) {
+    let [above @ .., site] = path else { return };
+    let Site { node, expected, .. } = *site;
+    if node.as_str().is_some_and(is_template) {
+        return;
+    }
+    let name = node.key_name().map_or_else(|| format!("This {}", misfit::noun(*site)), quote);
+    let cause = format!("{name} must be {}, not {}.", expected.noun(), node.kind().noun());
+    let span = if node.is_object() || node.is_array() { node.opening() } else { node.span() };
+    let is_unset = node.is_null() && node.key().is_some();
+    let claim = match Claim::on_value(path, Fault::WrongKind) {
+        Claim::Rule(..) if is_unset => Claim::None,
+        claim => claim,
+    };
+    let Some(mut finding) = claim.finding(&INVALID_FIELD_TYPE, path, span, cause) else { return };
+    if is_unset && !above.last().is_some_and(|&owner| refuses_null(owner, node)) {
+        finding = finding.severity(Severity::Warning).effect(MAY_BE_REJECTED);
+    }
+    let is_no_message = is_message(*site);
+    misfits.add(
+        finding.case_if(is_no_message, misfit::case_when_sent(path)).fixes(converted(*site)),
+        node.member_span(),
+    );
+}
+
+pub fn is_template(text: &str) -> bool {
+    text.contains("{{") || text.contains("${")
+}
+
+/// Of other fields that the SDK does not make nullable, it is not known.
+fn refuses_null(owner: Site, value: Node) -> bool {
+    match value.key_name() {
+        Some("system") => owner.is(&api::REQUEST),
+        Some("description") => owner.is(&api::TOOL),
+        _ => false,
+    }
+}
+
+fn converted(site: Site) -> Option<Fix> {
+    let Site { node, expected, .. } = site;
+    let replace =
+        |applicability, title: &str, piece| Some(Fix::new(applicability, title, [Op::set(node, piece)]));
+    let takes = |scalar| expected.scalars.contains(scalar);
+    let word = node.as_str().unwrap_or(node.raw());
+    let is_prose = takes(Scalars::STRING) && matches!(node.key_name(), Some("text" | "content" | "system"));
+    match node.kind() {
+        Kind::Null if is_message(site) => None,
+        Kind::Null => Some(Fix::safe_edit("Remove the `null`", [Op::remove(node)])),
+        Kind::String if takes(Scalars::NUMBER) => unquote(node, Kind::Number),
+        Kind::String | Kind::Number
+            if takes(Scalars::BOOLEAN)
+                && let Some(flag) = mistakes::boolean_meant_by(word) =>
+        {
+            unquote(node, Kind::Boolean)
+                .or_else(|| replace(Applicability::Unsafe, &format!("Use `{flag}`"), Piece::literal(flag)))
+        }
+        Kind::String if expected.includes(&api::TEXT_BLOCK) => {
+            replace(Applicability::Safe, "Make it a text block", Piece::text_block(Piece::copy(node)))
+        }
+        Kind::String | Kind::Boolean
+            if word != "false"
+                && let Some(object) = bare_object(word, expected) =>
+        {
+            replace(Applicability::Unsafe, "Make it an object of that type", object)
+        }
+        Kind::Number if let Some(meant) = mistakes::word_meant_by(word, expected.words.iter().copied()) => {
+            replace(Applicability::Unsafe, &format!("Use `{meant}`"), Piece::string(meant))
+        }
+        Kind::Number | Kind::Boolean if takes(Scalars::STRING) => {
+            replace(Applicability::Safe, "Put it in quotes", Piece::string(word))
+        }
+        Kind::Array if node.is_empty() && expected.takes_object() => {
+            replace(Applicability::Unsafe, "Use an empty object", Piece::Object(Vec::new()))
+        }
+        _ if expected.items.is_some_and(|item| is_item(node, item)) => {
+            let applicability = if node.is_string() { Applicability::Safe } else { Applicability::Unsafe };
+            // A string with commas may be meant as several items.
+            let applicability = if word.contains(',') { Applicability::Unsafe } else { applicability };
+            replace(applicability, "Make it a list", Piece::Array(vec![Piece::copy(node)]))
+        }
+        _ if is_prose => replace(Applicability::Unsafe, "Write it as text", Piece::as_text(node)?),
+        Kind::Boolean if word == "false" && expected.takes_object() && node.key().is_some() => {
+            Some(Fix::removing("Remove it", node))
+        }
+        _ => None,
+    }
+}
+
+fn is_item(node: Node, item: &'static Type) -> bool {
+    match node.kind() {
+        Kind::Object if item.includes(&api::TEXT_BLOCK) => Block::is_whole(node),
+        Kind::Object => {
+            !node.is_empty()
+                && Site::new(node, item)
+                    .object
+                    .is_some_and(|object| node.members().all(|(key, _)| object.has(key)))
+        }
+        _ => is_of_kind(node, item),
+    }
+}
+
+/// The object that a word such as `"auto"` stands for, if its tag is all that it needs.
+fn bare_object(word: &str, expected: &Type) -> Option<Piece> {
+    let Some(tag) = mistakes::word_meant_by(word, expected.tags()) else {
+        return only_value(expected).filter(|_| expected.tag_key().is_some() && word == "true");
+    };
+    let needs_more = expected.tagged(tag)?.fields[1..].iter().any(|field| field.is_required);
+    (!needs_more && expected.tag_key() == Some("type")).then(|| Piece::tagged(tag, []))
+}
+
+/// The fix for `"true"` or `"30"` in the place of the value itself.
+pub fn unquote(value: Node, kind: Kind) -> Option<Fix> {
+    let inner = value.as_str()?.trim();
+    let tree = Tree::parse(inner);
+    let is_wanted =
+        tree.error.is_none() && tree.root().is_some_and(|root| root.kind() == kind && root.raw() == inner);
+    is_wanted.then(|| Fix::safe_edit("Remove the quotes", [Op::Rewrite(value.span(), inner.to_owned())]))
+}
