@@ -116,7 +116,7 @@ fn usual_value(field: &str) -> Option<Piece> {
 }
 
 /// The one word of a type, or its one object if that needs nothing but its tag.
-pub fn only_value(expected: &Type) -> Option<Piece> {
+fn only_value(expected: &Type) -> Option<Piece> {
     match (expected.words, expected.objects) {
         ([word], []) => Some(Piece::string(word)),
         ([], [Object { tags: [tag], fields, .. }]) if !fields[1..].iter().any(|field| field.is_required) => {

@@ -1,7 +1,6 @@
 //! Values of the wrong JSON type, and how to make the right one of them.
 
 use super::claims::Claim;
-use super::keys::only_value;
 use super::misfit::{self, Misfits, is_message};
 use super::{INVALID_FIELD_TYPE, MAY_BE_REJECTED};
 use crate::base::Severity;
@@ -75,9 +74,13 @@ fn converted(site: Site) -> Option<Fix> {
         }
         Kind::String | Kind::Boolean
             if word != "false"
-                && let Some(object) = bare_object(word, expected) =>
+                && let Some(tag) = bare_tag(word, expected) =>
         {
-            replace(Applicability::Unsafe, "Make it an object of that type", object)
+            replace(
+                Applicability::Unsafe,
+                &format!("Write it as `{{\"type\": \"{tag}\"}}`"),
+                Piece::tagged(tag, []),
+            )
         }
         Kind::Number if let Some(meant) = mistakes::word_meant_by(word, expected.words.iter().copied()) => {
             replace(Applicability::Unsafe, &format!("Use `{meant}`"), Piece::string(meant))
@@ -115,16 +118,14 @@ fn is_item(node: Node, item: &'static Type) -> bool {
     }
 }
 
-/// The object that a word such as `"auto"` stands for, if its tag is all that it needs.
-fn bare_object(word: &str, expected: &Type) -> Option<Piece> {
-    let Some(tag) = mistakes::word_meant_by(word, expected.tags()) else {
-        return only_value(expected).filter(|_| expected.tag_key().is_some() && word == "true");
-    };
+/// The tag that a word such as `"auto"` stands for, if its object needs nothing more.
+fn bare_tag(word: &str, expected: &Type) -> Option<&'static str> {
+    let only = expected.tags().next().filter(|_| word == "true" && expected.objects.len() == 1);
+    let tag = mistakes::word_meant_by(word, expected.tags()).or(only)?;
     let needs_more = expected.tagged(tag)?.fields[1..].iter().any(|field| field.is_required);
-    (!needs_more && expected.tag_key() == Some("type")).then(|| Piece::tagged(tag, []))
+    (!needs_more && expected.tag_key() == Some("type")).then_some(tag)
 }
 
-/// The fix for `"true"` or `"30"` in the place of the value itself.
 pub fn unquote(value: Node, kind: Kind) -> Option<Fix> {
     let inner = value.as_str()?.trim();
     let tree = Tree::parse(inner);

@@ -95,6 +95,7 @@ pub fn noun(site: Site) -> String {
         _ if is_block(site) => return of_type("block"),
         _ if site.expected.includes(&api::TOOL) => return of_type("tool"),
         Some(key) => crate::base::display::quote(key),
+        None if let Some(tag) = tag => return format!("`{tag}`"),
         None => {
             format!("item of `{}`", site.node.parent().and_then(|list| list.key_name()).unwrap_or_default())
         }

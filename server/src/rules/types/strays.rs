@@ -41,10 +41,11 @@ pub fn find(path: &[Site], key: &str, value: Node) -> Option<Finding> {
     }
     let claim =
         if siblings().next().is_some() && !value.is_null() { Claim::on_stray(site) } else { Claim::None };
+    let kind = site.expected.tag_key().unwrap_or_default();
     let beside = || {
         siblings()
             .next()
-            .map(|sibling| Home { advice: format!(", which is a field of `{}`", family(sibling)), fix: None })
+            .map(|sibling| Home { advice: format!("; that is for {kind} `{}`", family(sibling)), fix: None })
     };
     let home = match claim {
         Claim::Rule(..) => beside()?,
@@ -73,7 +74,7 @@ fn is_from_server(site: &Site) -> bool {
 /// In an object that this one holds, or could hold.
 fn below(site: Site, key: &str, value: Node) -> Option<Home> {
     if is_message(site) && api::CONTENT_BLOCK.objects.iter().any(|block| block.has(key)) {
-        return Some(Home { advice: ", which is a field of a block".to_owned(), fix: None });
+        return Some(Home { advice: "; it belongs on a block".to_owned(), fix: None });
     }
     let inner = |field: &'static Field| {
         let object = match site.node.field(field.name) {
