@@ -137,7 +137,7 @@ fn the_only_prompt_is_never_removed() {
 fn sampling_depends_on_model_thinking_and_version() {
     set(json!({"temperature": 1, "top_p": 0.99}), &[]);
     set(json!({"temperature": 3, "thinking": {"type": "adaptive"}}), &["sampling-parameter-removed"]);
-    let old = with(request([]), json!({"model": "claude-sonnet-4-0", "temperature": 1}));
+    let old = with(request([]), json!({"model": "claude-haiku-4-5", "temperature": 1}));
     check(&old, &[]);
     check_with("a.json", "api-version = '2026-10-21'", &pretty(&old), &["sampling-parameter-removed"]);
     check(
@@ -232,10 +232,11 @@ fn faults_before_a_compaction_are_warnings() {
 #[test]
 fn a_top_p_of_minus_one_means_not_set() {
     let body = |model| with(request([]), json!({"model": model, "top_p": -1, "top_k": -1}));
-    for takes_it in ["claude-3-5-sonnet-20240620", "claude-sonnet-4-20250514", "claude-opus-99"] {
+    for takes_it in ["claude-3-5-sonnet@20240620", "claude-sonnet-4@20250514", "claude-opus-99"] {
         check(&body(takes_it), &[]);
     }
-    for refuses_it in ["claude-opus-4-1", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-haiku-4-5"]
+    for refuses_it in
+        ["claude-opus-4-1@20250805", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-haiku-4-5"]
     {
         assert_eq!(
             check(&body(refuses_it), &["sampling-out-of-range"]).mended(),
@@ -270,4 +271,21 @@ fn a_calls_name_may_have_200_characters() {
     };
     check(&named(200), &[]);
     assert_eq!(check(&named(201), &["invalid-call-name"]).mended(), named(200));
+}
+
+#[test]
+fn retired_models_keep_their_rules_and_draw_a_hint_on_the_first_party() {
+    let on = |model: &str, fields| with(with(request([]), json!({"model": model})), fields);
+    let both = json!({"temperature": 0.5, "top_p": 0.9});
+    check(&on("claude-sonnet-4-20250514", both.clone()), &["retired-model:hint"]);
+    check(&on("claude-sonnet-4-5@20250929", both), &["temperature-with-top-p"]);
+    check(
+        &on("us.anthropic.claude-sonnet-4-5-20250929-v1:0", json!({"output_config": {"effort": "max"}})),
+        &[],
+    );
+    check(
+        &on("claude-sonnet-4-0", json!({"thinking": {"type": "adaptive"}})),
+        &["retired-model:hint", "thinking-type-unsupported"],
+    );
+    check(&on("claude-3-5-haiku-latest", json!({})), &["retired-model:hint"]);
 }

@@ -7,6 +7,8 @@ pub struct Model {
     pub prefill: bool,
     /// Whether `temperature`, `top_p` and `top_k` may differ from their defaults.
     pub sampling: bool,
+    /// Whether `temperature` and `top_p` may both be set.
+    pub mixes_sampling: bool,
     /// The values of `thinking.type` that it takes.
     pub thinking: &'static [&'static str],
     /// Whether thinking can be switched off only up to effort `high`.
@@ -17,7 +19,8 @@ pub struct Model {
     /// Whether it can call tools from code.
     pub programmatic: bool,
     pub system_role: SystemRole,
-    pub efforts: &'static [&'static str],
+    /// `None` if they are not known.
+    pub efforts: Option<&'static [&'static str]>,
     pub max_output: i64,
     /// Whether its context window is 200k tokens, which allows fewer images and PDF pages.
     pub has_small_window: bool,
@@ -38,6 +41,7 @@ pub enum SystemRole {
     Read,
     Ignored,
     Refused,
+    Unknown,
 }
 
 pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max"];
@@ -47,13 +51,14 @@ const NEWEST: Model = Model {
     id: "",
     prefill: false,
     sampling: false,
+    mixes_sampling: false,
     thinking: &["adaptive"],
     thinks_at_high_effort: false,
     interleaved_budget: false,
     forced_tool_choice: false,
     programmatic: true,
     system_role: SystemRole::Read,
-    efforts: EFFORTS,
+    efforts: Some(EFFORTS),
     max_output: 128_000,
     has_small_window: false,
     binds_signatures: true,
@@ -69,11 +74,17 @@ const VERSION_4_6: Model = Model {
     sampling: true,
     thinking: &["adaptive", "enabled", "disabled"],
     system_role: SystemRole::Refused,
-    efforts: &["low", "medium", "high", "max"],
+    efforts: Some(&["low", "medium", "high", "max"]),
     ..VERSION_5
 };
 const VERSION_4_5: Model =
     Model { prefill: true, thinking: &["enabled", "disabled"], max_output: 64_000, ..VERSION_4_6 };
+const SONNET_4: Model =
+    Model { efforts: None, system_role: SystemRole::Unknown, interleaved_budget: true, ..VERSION_4_5 };
+
+/// Anthropic's own API no longer has these, nor any model before version 4.
+const RETIRED: &[&str] =
+    &["claude-mythos-preview", "claude-sonnet-4-5", "claude-opus-4-1", "claude-opus-4", "claude-sonnet-4"];
 
 pub static MODELS: &[Model] = &[
     Model { id: "claude-opus-5-6", strict_limits: RAISED_STRICT_LIMITS, ..NEWEST },
@@ -100,17 +111,19 @@ pub static MODELS: &[Model] = &[
     Model { id: "claude-sonnet-4-6", interleaved_budget: true, ..VERSION_4_6 },
     Model {
         id: "claude-opus-4-5",
-        efforts: &["low", "medium", "high"],
+        efforts: Some(&["low", "medium", "high"]),
         interleaved_budget: true,
         ..VERSION_4_5
     },
     Model {
         id: "claude-haiku-4-5",
-        efforts: &[],
+        efforts: Some(&[]),
         programmatic: false,
         has_small_window: true,
         ..VERSION_4_5
     },
+    Model { id: "claude-sonnet-4-5", ..SONNET_4 },
+    Model { id: "claude-sonnet-4", mixes_sampling: true, ..SONNET_4 },
 ];
 
 pub fn is_claude(id: &str) -> bool {
@@ -119,11 +132,23 @@ pub fn is_claude(id: &str) -> bool {
 
 /// Matches exactly, since `claude-opus-5` is a prefix of models with other rules.
 pub fn find(id: &str) -> Option<&'static Model> {
-    let id = &id[id.find("claude-")?..];
-    let id = id.split(['@', ':', '[']).next()?;
-    let id = id.strip_suffix("-v1").unwrap_or(id);
-    let id = without_date(id, '-').unwrap_or(id);
+    let id = plain_id(id)?;
     MODELS.iter().find(|model| model.id == id)
+}
+
+fn plain_id(id: &str) -> Option<&str> {
+    let id = id[id.find("claude-")?..].split(['@', ':', '[']).next()?;
+    let id = id.strip_suffix("-v1").unwrap_or(id);
+    Some(without_date(id, '-').or(id.strip_suffix("-0")).unwrap_or(id))
+}
+
+/// Whether the id is in the form of Anthropic's own API, and not of a cloud platform or a gateway.
+pub fn is_first_party(id: &str) -> bool {
+    id.starts_with("claude-") && !id.contains(['@', ':'])
+}
+
+pub fn is_retired(id: &str) -> bool {
+    plain_id(id).is_some_and(|id| RETIRED.contains(&id)) || version(id).is_some_and(|(major, _)| major < 4)
 }
 
 /// The version in an id such as `claude-sonnet-4-5` or `claude-3-5-haiku-20241022`.

@@ -102,7 +102,11 @@ fn on_config(document: &Document, node: Node) -> Option<String> {
 
 pub fn describe_model(model: &Model) -> String {
     let answer = |accepts| if accepts { "yes" } else { "no" };
-    let efforts = if model.efforts.is_empty() { "none".to_owned() } else { alternatives(model.efforts) };
+    let efforts = match model.efforts {
+        None => "not known".to_owned(),
+        Some([]) => "none".to_owned(),
+        Some(levels) => alternatives(levels),
+    };
     format!(
         "- Output: up to {} tokens\n- Thinking: {}\n- Effort: {efforts}\n- Prefill: {}\n- Forced tool choice: {}\n- Sampling parameters: {}",
         model.max_output,

@@ -1,6 +1,8 @@
 //! Top-level fields whose values have rules of their own.
 
 use super::conversions;
+use crate::base::display::quote;
+use crate::knowledge::models;
 use crate::model::Head;
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
@@ -11,6 +13,14 @@ use crate::syntax::json::Node;
 
 rules! {
     effect: REJECTED;
+
+    /// The model is one that Anthropic's API no longer has, and answers with a 404.
+    ///
+    /// Cloud platforms keep their own dates, so their spellings of an id pass.
+    RETIRED_MODEL: "retired-model", Hint,
+    case: Case::body(Scope::Request, MayAccept),
+    example: Example::fields(r#"
+        "model": "claude-sonnet-4-«5¦6»""#);
 
     /// The request has `output_format`, which is now `output_config.format`.
     DEPRECATED_OUTPUT_FORMAT: "deprecated-output-format", Hint,
@@ -38,6 +48,7 @@ rules! {
 
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     found.extend(previous_message_id(root));
+    found.extend(retired_model(root));
     if let Some(format) = root.field("output_format") {
         let fix =
             conversions::nest(format, "output_config", "format", Piece::copy(format), Applicability::Safe);
@@ -63,4 +74,11 @@ fn previous_message_id(root: Node) -> Option<Finding> {
             .at(id.span(), "This is not the `id` of a response, which starts with `msg_`.")
             .fix(Fix::unsafe_edit("Use `null`", [Op::set(id, Piece::literal("null"))]))
     })
+}
+
+fn retired_model(root: Node) -> Option<Finding> {
+    let node = root.get("model")?;
+    let id = node.as_str().filter(|id| models::is_first_party(id) && models::is_retired(id))?;
+    let finding = RETIRED_MODEL.at(node.span(), format!("{} has been retired.", quote(id)));
+    Some(finding.effect("Anthropic's API no longer has it, though a cloud platform may."))
 }

@@ -85,7 +85,9 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
                 .fix(fix),
         );
     } else {
-        let model = head.model.filter(|model| model.sampling && key == "top_p" && root.has("temperature"))?;
+        let model = head.model.filter(|model| {
+            model.sampling && !model.mixes_sampling && key == "top_p" && root.has("temperature")
+        })?;
         TEMPERATURE_WITH_TOP_P
             .at(node.key_span(), format!("`{}` takes `temperature` or `top_p`, not both.", model.id))
     };

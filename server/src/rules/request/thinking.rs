@@ -22,7 +22,7 @@ rules! {
     /// `enabled` with a budget ends with 4.6, `adaptive` starts there, and the newest models cannot be `disabled`.
     THINKING_TYPE_UNSUPPORTED: "thinking-type-unsupported", Error,
     case: Case::body(Scope::Request, MayAccept),
-    api_errors: ["thinking.type.enabled is not supported", "thinking.type.disabled is not supported", "thinking.type.between_tools is not supported", "adaptive thinking is not supported"],
+    api_errors: ["thinking.type.enabled is not supported", "thinking.type.disabled is not supported", "thinking.type.between_tools is not supported", "adaptive thinking is not supported", "input tag adaptive found using type does not match any of the expected tags"],
     example: Example::fields(r#"
         "thinking": {"type": «"enabled", "budget_tokens": 1024¦"adaptive"»}"#);
 
@@ -169,21 +169,22 @@ fn budget(root: Node, head: &Head, thinking: Node) -> Option<Finding> {
 }
 
 fn unsupported_effort(effort: Node, model: &Model) -> Option<Finding> {
-    let level = effort.as_str().filter(|level| !model.efforts.contains(level))?;
+    let taken = model.efforts?;
+    let level = effort.as_str().filter(|level| !taken.contains(level))?;
     let lower = EFFORTS[..EFFORTS.iter().position(|known| *known == level).unwrap_or(0)]
         .iter()
         .copied()
-        .rfind(|known| model.efforts.contains(known));
-    let fix = match lower.or_else(|| near_miss(level, model.efforts.iter().copied())) {
+        .rfind(|known| taken.contains(known));
+    let fix = match lower.or_else(|| near_miss(level, taken.iter().copied())) {
         Some(nearest) => {
             Fix::unsafe_edit(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)])
         }
         None => Fix::removing("Remove it", effort),
     };
-    let levels = if model.efforts.is_empty() {
+    let levels = if taken.is_empty() {
         "no effort".to_owned()
     } else {
-        format!("only effort {}", alternatives(model.efforts))
+        format!("only effort {}", alternatives(taken))
     };
     Some(EFFORT_UNSUPPORTED.at(effort.span(), format!("`{}` takes {levels}.", model.id)).fix(fix))
 }
