@@ -135,7 +135,7 @@ fn the_only_prompt_is_never_removed() {
 
 #[test]
 fn sampling_depends_on_model_thinking_and_version() {
-    set(json!({"temperature": 1, "top_p": 0.99}), &[]);
+    set(json!({"temperature": 1, "top_p": 0.99, "top_k": -1}), &[]);
     set(json!({"temperature": 3, "thinking": {"type": "adaptive"}}), &["sampling-parameter-removed"]);
     let old = with(request([]), json!({"model": "claude-haiku-4-5", "temperature": 1}));
     check(&old, &[]);

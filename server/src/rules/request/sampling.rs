@@ -28,7 +28,7 @@ rules! {
     /// A `top_p` of -1 means "not set" to models before Opus 4.1. On later ones, the fix removes it.
     SAMPLING_OUT_OF_RANGE: "sampling-out-of-range", Error,
     case: Case::body(Scope::Request, MayAccept),
-    api_errors: ["range: 0..1"],
+    api_errors: ["range: 0..1", "cannot be set to -1"],
     example: Example::fields(r#"
         "model": "claude-haiku-4-5",
         "temperature": «1.5¦1»"#);
@@ -63,7 +63,8 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
         "temperature" => (value == 1.0, value == 1.0),
         // 0.99 has been accepted where 1 was not.
         "top_p" => ((0.99..1.0).contains(&value), value >= 0.95),
-        _ => (false, false),
+        // -1 means "not set".
+        _ => (value == -1.0, false),
     };
     let finding = if head.api_version == Some(ApiVersion::V2026) {
         SAMPLING_PARAMETER_REMOVED.at(node.key_span(), format!("API version 2026-10-21 has no `{key}`."))
