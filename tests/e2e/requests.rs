@@ -289,3 +289,27 @@ fn retired_models_keep_their_rules_and_draw_a_hint_on_the_first_party() {
     );
     check(&on("claude-3-5-haiku-latest", json!({})), &["retired-model:hint"]);
 }
+
+#[test]
+fn the_system_prompt_and_the_stop_sequences_may_not_hold_blanks() {
+    let head = |fields| with(request([]), fields);
+    let (first, last) = (text("First."), text("Last."));
+    let blank = head(json!({"system": [first, text("\n"), last, text("")]}));
+    assert_eq!(
+        check(&blank, &["whitespace-text", "empty-text"]).mended(),
+        head(json!({"system": [first, last]}))
+    );
+    let stops = check(&head(json!({"stop_sequences": ["", "\n", "\nUser:"]})), &["invalid-stop-sequence"; 2]);
+    assert_eq!(stops.mended()["stop_sequences"], json!(["\nUser:"]));
+    set(json!({"system": "", "stop_sequences": []}), &[]);
+}
+
+#[test]
+fn a_user_id_may_not_hold_an_email_address() {
+    for id in ["a.b+c@mail.example.org", "team:a@example.org/7"] {
+        set(json!({"metadata": {"user_id": id}}), &["invalid-user-id"]);
+    }
+    for id in ["@handle", "user@host", "app@1.2.3", "user_17"] {
+        set(json!({"metadata": {"user_id": id}}), &[]);
+    }
+}

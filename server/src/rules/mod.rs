@@ -168,6 +168,7 @@ fn inspect_head(root: Node, head: &Head, options: &Options, found: &mut Vec<Find
     let start = found.len();
     tools::inspect(root, head, options, found);
     request::inspect(root, head, found);
+    messages::content::inspect_system(root, found);
     found.extend(types::of_head(root, head, &found[start..]));
 }
 

@@ -8,7 +8,7 @@ use crate::knowledge::blocks::Role;
 use crate::model::{Block, BlockFacts, ContentKind, MessageFacts};
 use crate::rules::case::Effect::{Healed, Sent};
 use crate::rules::case::OtherVendors::MayAccept;
-use crate::rules::case::{Case, OnResume};
+use crate::rules::case::{Case, OnResume, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
@@ -17,6 +17,7 @@ use crate::syntax::json::Node;
 /// Claude Code drops or fills a reply with nothing in it, and joins blank text to the rest of its turn.
 const PASSES: Case = Case::messages(OnResume::Harmless, MayAccept);
 
+const IN_SYSTEM: Case = Case::body(Scope::Request, MayAccept);
 const MENDED_SINCE_2_1: Case = Case::messages(OnResume::changed_in_2_1(Sent, Healed), MayAccept);
 const BLANK_BLOCKS: Case = Case::messages(OnResume::changed_after_2_1_150(Sent, Healed), MayAccept);
 const NO_BLOCKS: Case = Case::messages(
@@ -49,7 +50,7 @@ rules! {
 
     /// A message has nothing in it but whitespace.
     ///
-    /// A blank block beside real text is fine. The fix removes the message.
+    /// A blank block beside real text is fine, except in the top-level `system`. The fix removes the message, or that block.
     WHITESPACE_TEXT: "whitespace-text", Error,
     case: Case::messages(OnResume::always(Sent), MayAccept),
     api_errors: ["text content blocks must contain non-whitespace"],
@@ -69,6 +70,23 @@ rules! {
 }
 
 pub const FAILURE_NOTE: &str = "The call failed.";
+
+pub fn inspect_system(root: Node, found: &mut Vec<Finding>) {
+    for block in root.list("system").filter(|block| block.tag() == Some("text")) {
+        let Some(text) =
+            block.get("text").filter(|text| text.as_str().is_some_and(|words| words.trim().is_empty()))
+        else {
+            continue;
+        };
+        let finding = match text.is_empty() {
+            true => EMPTY_TEXT.at(text.span(), "This block of the system prompt is empty."),
+            false => WHITESPACE_TEXT.at(text.span(), "This block of the system prompt is only whitespace."),
+        };
+        found.push(
+            finding.case(&IN_SYSTEM).fix(Fix::unsafe_edit("Remove the blank block", [Op::remove(block)])),
+        );
+    }
+}
 
 pub fn inspect_result(result: Node, summary: &Block, found: &mut Vec<Finding>) {
     if summary.facts.contains(BlockFacts::FAILED)

@@ -38,6 +38,24 @@ rules! {
     example: Example::fields(r#"
         "diagnostics": {"previous_message_id": "«req¦msg»_1"}"#);
 
+    /// A stop sequence is empty, or only whitespace.
+    ///
+    /// Other APIs take a line break. Here it needs some other text beside it.
+    INVALID_STOP_SEQUENCE: "invalid-stop-sequence", Error,
+    case: Case::body(Scope::Request, MayAccept),
+    api_errors: ["each stop sequence must contain non-whitespace"],
+    example: Example::fields(r#"
+        "stop_sequences": ["\n«¦User:»"]"#);
+
+    /// `metadata.user_id` holds an email address.
+    ///
+    /// Send a hash or another opaque id.
+    INVALID_USER_ID: "invalid-user-id", Error,
+    case: Case::body(Scope::Request, MayAccept),
+    api_errors: ["appears to contain an email address"],
+    example: Example::fields(r#"
+        "metadata": {"user_id": "«user@example.org¦5f0c2a9e»"}"#);
+
     /// A request that continues a thread has `system` or `tools`, which the thread already holds.
     THREAD_CONTINUE_CONFLICT: "thread-continue-conflict", Error,
     case: Case::body(Scope::Request, MayAccept),
@@ -49,6 +67,8 @@ rules! {
 pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     found.extend(previous_message_id(root));
     found.extend(retired_model(root));
+    found.extend(root.list("stop_sequences").filter_map(blank_sequence));
+    found.extend(email_as_user_id(root));
     if let Some(format) = root.field("output_format") {
         let fix =
             conversions::nest(format, "output_config", "format", Piece::copy(format), Applicability::Safe);
@@ -81,4 +101,35 @@ fn retired_model(root: Node) -> Option<Finding> {
     let id = node.as_str().filter(|id| models::is_first_party(id) && models::is_retired(id))?;
     let finding = RETIRED_MODEL.at(node.span(), format!("{} has been retired.", quote(id)));
     Some(finding.effect("Anthropic's API no longer has it, though a cloud platform may."))
+}
+
+fn blank_sequence(sequence: Node) -> Option<Finding> {
+    sequence.as_str()?.trim().is_empty().then(|| {
+        INVALID_STOP_SEQUENCE
+            .at(sequence.span(), "A stop sequence must have more than whitespace in it.")
+            .fix(Fix::removing("Remove the stop sequence", sequence))
+    })
+}
+
+fn email_as_user_id(root: Node) -> Option<Finding> {
+    let id = root.path(&["metadata", "user_id"])?;
+    let is_address = |word: &str| {
+        let parts = word
+            .split_once('@')
+            .and_then(|(name, host)| Some((name, host.trim_end_matches('.').rsplit_once('.')?)));
+        parts.is_some_and(|(name, (domain, top))| {
+            !name.is_empty()
+                && !domain.is_empty()
+                && top.len() > 1
+                && top.bytes().all(|byte| byte.is_ascii_alphabetic())
+        })
+    };
+    let mut words = id
+        .as_str()?
+        .split(|character: char| !character.is_ascii_alphanumeric() && !"@.-".contains(character));
+    words.any(is_address).then(|| {
+        INVALID_USER_ID
+            .at(id.span(), "`user_id` must be opaque, and this holds an email address.")
+            .fix(Fix::removing("Remove `user_id`", id))
+    })
 }
