@@ -313,3 +313,29 @@ fn a_user_id_may_not_hold_an_email_address() {
         set(json!({"metadata": {"user_id": id}}), &[]);
     }
 }
+
+#[test]
+fn the_edit_that_clears_thinking_needs_thinking_and_comes_first() {
+    const CODE: &str = "invalid-context-edit";
+    let (clear, tools) =
+        (json!({"type": "clear_thinking_20251015"}), json!({"type": "clear_tool_uses_20250919"}));
+    let body = |model: &str, edits| {
+        with(request([]), json!({"model": model, "context_management": {"edits": edits}}))
+    };
+    assert_eq!(
+        check(&body("claude-opus-4-8", json!([clear, tools])), &[CODE]).mended(),
+        body("claude-opus-4-8", json!([tools]))
+    );
+    for model in ["claude-opus-5", "claude-opus-99"] {
+        check(&body(model, json!([clear, tools])), &[]);
+        assert_eq!(
+            check(&body(model, json!([tools, clear])), &[CODE]).mended(),
+            body(model, json!([clear, tools]))
+        );
+    }
+    let compact = |value: u32| json!([{"type": "compact_20260112", "trigger": {"type": "input_tokens", "value": value}}]);
+    assert_eq!(
+        check(&body("claude-opus-5", compact(49_999)), &[CODE]).mended(),
+        body("claude-opus-5", compact(50_000))
+    );
+}

@@ -11,6 +11,8 @@ pub struct Model {
     pub mixes_sampling: bool,
     /// The values of `thinking.type` that it takes.
     pub thinking: &'static [&'static str],
+    /// Whether it thinks when the request does not say.
+    pub thinks_by_default: bool,
     /// Whether thinking can be switched off only up to effort `high`.
     pub thinks_at_high_effort: bool,
     /// Whether a beta lets the thinking budget pass `max_tokens` when there are tools.
@@ -53,6 +55,7 @@ const NEWEST: Model = Model {
     sampling: false,
     mixes_sampling: false,
     thinking: &["adaptive"],
+    thinks_by_default: true,
     thinks_at_high_effort: false,
     interleaved_budget: false,
     forced_tool_choice: false,
@@ -70,12 +73,13 @@ const VERSION_5: Model = Model {
     binds_signatures: false,
     ..NEWEST
 };
+const VERSION_4_8: Model = Model { thinks_by_default: false, ..VERSION_5 };
 const VERSION_4_6: Model = Model {
     sampling: true,
     thinking: &["adaptive", "enabled", "disabled"],
     system_role: SystemRole::Refused,
     efforts: Some(&["low", "medium", "high", "max"]),
-    ..VERSION_5
+    ..VERSION_4_8
 };
 const VERSION_4_5: Model =
     Model { prefill: true, thinking: &["enabled", "disabled"], max_output: 64_000, ..VERSION_4_6 };
@@ -105,8 +109,8 @@ pub static MODELS: &[Model] = &[
     Model { id: "claude-mythos-5", thinking: &["adaptive"], ..VERSION_5 },
     Model { id: "claude-opus-5", thinks_at_high_effort: true, ..VERSION_5 },
     Model { id: "claude-sonnet-5", system_role: SystemRole::Ignored, ..VERSION_5 },
-    Model { id: "claude-opus-4-8", ..VERSION_5 },
-    Model { id: "claude-opus-4-7", system_role: SystemRole::Refused, ..VERSION_5 },
+    Model { id: "claude-opus-4-8", ..VERSION_4_8 },
+    Model { id: "claude-opus-4-7", system_role: SystemRole::Refused, ..VERSION_4_8 },
     Model { id: "claude-opus-4-6", ..VERSION_4_6 },
     Model { id: "claude-sonnet-4-6", interleaved_budget: true, ..VERSION_4_6 },
     Model {

@@ -2,6 +2,7 @@
 
 pub mod batches;
 pub mod caching;
+mod context;
 pub mod conversions;
 pub mod fields;
 pub mod limits;
@@ -21,6 +22,7 @@ pub static MODULES: &[&[&Rule]] = &[
     thinking::RULES,
     sampling::RULES,
     caching::RULES,
+    context::RULES,
     batches::RULES,
 ];
 
@@ -30,6 +32,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     limits::inspect(root, head, found);
     thinking::inspect(root, head, found);
     sampling::inspect(root, head, found);
+    context::inspect(root, head, found);
     batches::inspect(root, head, found);
 }
 
