@@ -339,3 +339,21 @@ fn the_edit_that_clears_thinking_needs_thinking_and_comes_first() {
         body("claude-opus-5", compact(50_000))
     );
 }
+
+#[test]
+fn a_platforms_body_has_its_own_version_and_bedrocks_has_no_stream() {
+    let body = |version: &str| with(without(request([]), "model"), json!({"anthropic_version": version}));
+    check(&body("anthropic.claude-opus-4-8"), &["invalid-api-version"]);
+    check(&body("2023-06-01"), &["invalid-api-version:warning"]);
+    assert_eq!(
+        check(&body("2023-05-31"), &["invalid-api-version:warning"]).mended(),
+        body("bedrock-2023-05-31")
+    );
+    check(&body("bedrock-2027-06-01"), &[]);
+    let streaming = |version| with(body(version), json!({"stream": true}));
+    check(&streaming("vertex-2023-10-16"), &[]);
+    assert_eq!(
+        check(&streaming("bedrock-2023-05-31"), &["unsupported-on-platform:warning"]).mended(),
+        body("bedrock-2023-05-31")
+    );
+}

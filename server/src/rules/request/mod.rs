@@ -6,6 +6,7 @@ mod context;
 pub mod conversions;
 pub mod fields;
 pub mod limits;
+mod platforms;
 mod sampling;
 pub mod thinking;
 
@@ -23,6 +24,7 @@ pub static MODULES: &[&[&Rule]] = &[
     sampling::RULES,
     caching::RULES,
     context::RULES,
+    platforms::RULES,
     batches::RULES,
 ];
 
@@ -33,6 +35,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     thinking::inspect(root, head, found);
     sampling::inspect(root, head, found);
     context::inspect(root, head, found);
+    platforms::inspect(root, head, found);
     batches::inspect(root, head, found);
 }
 
