@@ -277,3 +277,22 @@ fn a_result_is_left_to_a_person_while_two_calls_with_its_id_are_open() {
         assert!(!fixed.contains("a_2") && !fixed.contains("No result was recorded"), "{fixed}");
     }
 }
+
+#[test]
+fn text_after_the_last_call_is_a_warning_only_where_it_has_been_taken_for_a_prefill() {
+    let body = |reply: Vec<Value>| request([assistant(reply), user([result("a"), result("b")])]);
+    let late = body(vec![call("a"), text("And."), call("b"), text("Done.")]);
+    let early = body(vec![text("And."), text("Done."), call("a"), call("b")]);
+    assert_eq!(check(&late, &["text-after-call:warning"]).mended(), early);
+    let on_haiku = with(late, json!({"model": "claude-haiku-4-5"}));
+    assert_eq!(check(&on_haiku, &["text-after-call:hint"]).mended(), on_haiku);
+    check(
+        &request([
+            assistant([call("a"), text("Done.")]),
+            user([result("a")]),
+            reply("Yes."),
+            prompt("Thanks."),
+        ]),
+        &[],
+    );
+}

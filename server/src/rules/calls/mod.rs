@@ -8,6 +8,7 @@ pub mod results;
 mod roles;
 pub mod server_calls;
 mod toolsets;
+mod trailing_text;
 
 use super::Rule;
 use crate::conversation::Conversation;
@@ -19,6 +20,7 @@ pub use roles::BLOCK_IN_WRONG_ROLE;
 pub static MODULES: &[&[&Rule]] = &[
     results::RULES,
     result_order::RULES,
+    trailing_text::RULES,
     ids::RULES,
     roles::RULES,
     responses::RULES,
@@ -31,6 +33,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     roles::check(conversation, found);
     results::check(conversation, found);
     result_order::check(conversation, found);
+    found.extend(trailing_text::check(conversation));
     server_calls::check(conversation, found);
     asynchronous::check(conversation, found);
     toolsets::check(conversation, found);
