@@ -296,3 +296,29 @@ fn text_after_the_last_call_is_a_warning_only_where_it_has_been_taken_for_a_pref
         &[],
     );
 }
+
+#[test]
+fn a_result_with_no_id_or_with_the_one_above_is_offered_the_unanswered_call() {
+    let body = |second| request([assistant([call("a"), call("b")]), user([result("a"), second])]);
+    for lost in [without(result("b"), "tool_use_id"), with(result("b"), json!({"tool_use_id": null}))] {
+        assert_eq!(check(&body(lost), &["missing-field"]).mended(), body(result("b")));
+    }
+    let pasted = check(
+        &body(with(result("b"), json!({"tool_use_id": "a"}))),
+        &["missing-tool-result", "duplicate-tool-result"],
+    );
+    let (offer, text) = pasted.offers(&pasted.findings[1]).remove(0);
+    assert_eq!(offer.title, "Make it the result of `b`, the unanswered call of `lookup`");
+    assert_eq!((offer.applicability, text), (Applicability::Choice, pretty(&body(result("b")))));
+}
+
+#[test]
+fn among_several_unanswered_calls_only_a_person_can_choose() {
+    let body = request([
+        assistant([call("a"), call("b")]),
+        user(["a", "b"].map(|id| without(result(id), "tool_use_id"))),
+    ]);
+    let linted = check(&body, &["missing-field"; 2]);
+    assert_eq!(linted.offers(&linted.findings[1]).len(), 2);
+    assert_eq!(linted.fixed(Applicability::Unsafe).text, linted.text);
+}

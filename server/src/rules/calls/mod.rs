@@ -2,6 +2,7 @@
 
 mod asynchronous;
 pub mod ids;
+mod lost_ids;
 pub mod responses;
 pub mod result_order;
 pub mod results;
@@ -30,6 +31,7 @@ pub static MODULES: &[&[&Rule]] = &[
 ];
 
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
+    lost_ids::offer_missing(conversation, found);
     roles::check(conversation, found);
     results::check(conversation, found);
     result_order::check(conversation, found);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lost_ids;
 use crate::base::Severity;
 use crate::base::display::count;
 use crate::conversation::pairing::{Answer, Call, Verdict};
@@ -82,7 +83,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     for answer in pairing.answers.iter().filter(is_amiss) {
         match (answer.verdict, pairing.call_of(answer)) {
             (Verdict::WrongTurn, Some(call)) if is_owed(conversation, call) => strayed.push((call, answer)),
-            (Verdict::Repeats, Some(call)) => found.extend(repeated(conversation, call, answer)),
+            (Verdict::Repeats, Some(call)) => found.extend(repeated(conversation, call, answer, &unanswered)),
             (Verdict::Orphan, _) if is_provably_orphaned(conversation, answer) => orphans.push(answer),
             _ => {}
         }
@@ -255,7 +256,12 @@ pub fn keep_or_remove(conversation: &Conversation, result: Located) -> impl Iter
     keep_as_text(conversation, result).into_iter().chain([remove])
 }
 
-fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option<Finding> {
+fn repeated(
+    conversation: &Conversation,
+    call: &Call,
+    answer: &Answer,
+    unanswered: &[&Call],
+) -> Option<Finding> {
     let first = conversation.pairing().answer_to(call)?;
     let (result, id) = (answer.block, conversation.quote(answer.block.id_span()));
     let finding = if first.turn == answer.turn || first.block.is(BlockFacts::RUNNING) {
@@ -267,6 +273,11 @@ fn repeated(conversation: &Conversation, call: &Call, answer: &Answer) -> Option
         return None;
     };
     let finding = finding.related(first.block.id_span(), "the first result");
+    let finding = if conversation.is_merged() {
+        finding
+    } else {
+        finding.fixes(lost_ids::other_ids(conversation, unanswered, result))
+    };
     Some(if conversation.is_copy(first.block, result) {
         finding.case_if(first.turn == answer.turn, &COPY).fix(conversation.drop_blocks(
             Applicability::Unsafe,
