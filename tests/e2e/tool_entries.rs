@@ -98,3 +98,17 @@ fn an_agent_may_not_filter_by_a_bare_public_suffix() {
         check(&agent(site), &[]);
     }
 }
+
+#[test]
+fn the_newest_models_refuse_old_computer_tools() {
+    let body = |model: &str, version: &str| {
+        let computer =
+            json!({"type": version, "name": "computer", "display_width_px": 800, "display_height_px": 600});
+        with(request([]), json!({"model": model, "tools": [computer]}))
+    };
+    let refused = check(&body("claude-opus-5-5", "computer_20251124"), &["tool-unsupported-on-model"]);
+    assert_eq!(refused.mended()["tools"], json!([{"type": "computer_toolset_20260801"}]));
+    check(&body("anthropic.claude-opus-5-5", "computer_20250124"), &["tool-unsupported-on-model"]);
+    check(&body("anthropic.claude-opus-5-5", "computer_20251124"), &[]);
+    check(&body("claude-opus-4-8", "computer_20251124"), &[]);
+}

@@ -15,11 +15,15 @@ pub struct Model {
     pub thinks_by_default: bool,
     /// Whether thinking can be switched off only up to effort `high`.
     pub thinks_at_high_effort: bool,
+    /// Whether a system message can change the effort only while thinking is on.
+    pub changes_effort_only_when_thinking: bool,
     /// Whether a beta lets the thinking budget pass `max_tokens` when there are tools.
     pub interleaved_budget: bool,
     pub forced_tool_choice: bool,
     /// Whether it can call tools from code.
     pub programmatic: bool,
+    /// Versions of built-in tools that it is known to refuse, and where.
+    pub refused_tools: &'static [(&'static str, Refusal)],
     pub system_role: SystemRole,
     /// `None` if they are not known.
     pub efforts: Option<&'static [&'static str]>,
@@ -46,6 +50,15 @@ pub enum SystemRole {
     Unknown,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Everywhere,
+    OnFirstParty,
+}
+
+const OLD_COMPUTERS: &[(&str, Refusal)] =
+    &[("computer_20250124", Refusal::Everywhere), ("computer_20251124", Refusal::OnFirstParty)];
+
 pub const EFFORTS: &[&str] = &["low", "medium", "high", "xhigh", "max"];
 
 /// The newest generation. Each other row says how it differs.
@@ -57,9 +70,11 @@ const NEWEST: Model = Model {
     thinking: &["adaptive"],
     thinks_by_default: true,
     thinks_at_high_effort: false,
+    changes_effort_only_when_thinking: false,
     interleaved_budget: false,
     forced_tool_choice: false,
     programmatic: true,
+    refused_tools: &[],
     system_role: SystemRole::Read,
     efforts: Some(EFFORTS),
     max_output: 128_000,
@@ -92,17 +107,31 @@ const RETIRED: &[&str] =
 
 pub static MODELS: &[Model] = &[
     Model { id: "claude-opus-5-6", strict_limits: RAISED_STRICT_LIMITS, ..NEWEST },
-    Model { id: "claude-sonnet-5-6", strict_limits: RAISED_STRICT_LIMITS, ..NEWEST },
-    Model { id: "claude-fable-5-2", ..NEWEST },
-    Model { id: "claude-mythos-5-2", ..NEWEST },
-    Model { id: "claude-opus-5-5", ..NEWEST },
     Model {
-        id: "claude-sonnet-5-5",
-        thinking: &["adaptive", "between_tools"],
-        thinks_at_high_effort: true,
+        id: "claude-sonnet-5-6",
+        refused_tools: &[("computer_20251124", Refusal::Everywhere)],
+        strict_limits: RAISED_STRICT_LIMITS,
         ..NEWEST
     },
-    Model { id: "claude-haiku-5-5", thinks_at_high_effort: true, binds_signatures: true, ..VERSION_5 },
+    Model { id: "claude-fable-5-2", refused_tools: OLD_COMPUTERS, ..NEWEST },
+    Model { id: "claude-mythos-5-2", refused_tools: OLD_COMPUTERS, ..NEWEST },
+    Model { id: "claude-opus-5-5", refused_tools: OLD_COMPUTERS, ..NEWEST },
+    Model {
+        id: "claude-sonnet-5-5",
+        refused_tools: OLD_COMPUTERS,
+        thinking: &["adaptive", "between_tools"],
+        thinks_at_high_effort: true,
+        changes_effort_only_when_thinking: true,
+        ..NEWEST
+    },
+    Model {
+        id: "claude-haiku-5-5",
+        refused_tools: OLD_COMPUTERS,
+        thinks_at_high_effort: true,
+        changes_effort_only_when_thinking: true,
+        binds_signatures: true,
+        ..VERSION_5
+    },
     Model { id: "claude-fable-5-1", ..NEWEST },
     Model { id: "claude-mythos-5-1", binds_signatures: false, ..NEWEST },
     Model { id: "claude-fable-5", thinking: &["adaptive"], ..VERSION_5 },

@@ -3,12 +3,15 @@
 use super::names;
 use crate::base::Severity;
 use crate::base::display::quote;
+use crate::knowledge::limits::Platform;
+use crate::knowledge::models::{self, Refusal};
 use crate::knowledge::{api, near_miss, tools};
+use crate::model::Head;
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::request::conversions;
 use crate::rules::{Example, Finding, REJECTED, rules};
-use crate::syntax::edit::Op;
+use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
 use crate::syntax::json::Node;
 
@@ -31,6 +34,16 @@ rules! {
     example: Example::fields(r#"
         "tools": [{"type": "text_editor_20250728", "name": "«str_replace_editor¦str_replace_based_edit_tool»"}]"#);
 
+    /// The model does not take this version of a built-in tool.
+    ///
+    /// The newest models take computer use only as `computer_toolset_20260801`, whose calls your code must learn.
+    TOOL_UNSUPPORTED_ON_MODEL: "tool-unsupported-on-model", Error,
+    case: Case::body(Scope::Tools, MayAccept),
+    api_errors: ["does not support tool types"],
+    example: Example::fields(r#"
+        "model": "claude-opus-5-5",
+        "tools": [{"type": «"computer_20251124", "name": "computer", "display_width_px": 1024, "display_height_px": 768¦"computer_toolset_20260801"»}]"#);
+
     /// Every tool has `defer_loading`, so the model has none with which to find the others.
     ALL_TOOLS_DEFERRED: "all-tools-deferred", Error,
     case: Case::body(Scope::Request, MayAccept),
@@ -42,9 +55,23 @@ rules! {
         ]"#);
 }
 
-pub fn inspect(root: Node, found: &mut Vec<Finding>) {
+pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     names::inspect_duplicates(root, found);
+    found.extend(root.list("tools").filter_map(|tool| refused(head, tool)));
     found.extend(all_deferred(root));
+}
+
+fn refused(head: &Head, tool: Node) -> Option<Finding> {
+    let model = head.model?;
+    let (version, refusal) = model.refused_tools.iter().find(|(version, _)| tool.tag() == Some(version))?;
+    let is_first_party =
+        head.platform == Platform::Anthropic && head.model_id.as_deref().is_some_and(models::is_first_party);
+    let toolset = api::COMPUTER_TOOLSET_20260801.tags[0];
+    let marker = tool.field("cache_control").map(|marker| ("cache_control", Piece::copy(marker)));
+    let fix = Fix::unsafe_edit(format!("Use `{toolset}`"), [Op::set(tool, Piece::tagged(toolset, marker))]);
+    let finding = TOOL_UNSUPPORTED_ON_MODEL
+        .at(tool.get("type")?.span(), format!("`{}` does not take `{version}`.", model.id));
+    (*refusal == Refusal::Everywhere || is_first_party).then(|| finding.fix(fix))
 }
 
 pub fn unknown_type(tool: Node, tag: &str) -> Option<Finding> {

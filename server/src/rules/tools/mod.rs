@@ -40,7 +40,7 @@ pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Findi
     }
     parallel_flag::inspect(root, head, found);
     web_tools::inspect(root, head, options, found);
-    builtin::inspect(root, found);
+    builtin::inspect(root, head, found);
     schemas::inspect(root, head, found);
     choice::inspect(root, head, found);
     mcp_servers::inspect(root, head, found);
