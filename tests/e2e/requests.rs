@@ -357,3 +357,21 @@ fn a_platforms_body_has_its_own_version_and_bedrocks_has_no_stream() {
         body("bedrock-2023-05-31")
     );
 }
+
+#[test]
+fn the_effort_may_not_change_while_thinking_is_off() {
+    let body = |model: &str, thinking: &str, levels: [&str; 2]| {
+        let [first, second] =
+            levels.map(|level| json!({"role": "system", "output_config": {"effort": level}}));
+        with(
+            request([first, reply("Yes."), prompt("And?"), second]),
+            json!({"model": model, "thinking": {"type": thinking}}),
+        )
+    };
+    for (model, off) in [("claude-haiku-5-5", "disabled"), ("claude-sonnet-5-5", "between_tools")] {
+        let changing = check(&body(model, off, ["low", "high"]), &["effort-change-without-thinking"]);
+        assert_eq!(changing.mended(), body(model, off, ["low", "low"]));
+        check(&body(model, "adaptive", ["low", "high"]), &[]);
+    }
+    check(&body("claude-opus-5", "disabled", ["low", "high"]), &[]);
+}

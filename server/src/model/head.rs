@@ -38,6 +38,7 @@ pub struct Head {
     pub chosen_tool: Option<HashedStr>,
     pub api_version: Option<ApiVersion>,
     pub thinking: Thinking,
+    pub effort: Option<&'static str>,
     /// The markers on tools and on the system prompt, in that order.
     pub cache_markers: Vec<Mark>,
     pub top_marker: Option<Mark>,
@@ -74,9 +75,16 @@ pub struct Tool {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Thinking {
     #[default]
+    Unset,
     Off,
     Adaptive,
     Budgeted,
+}
+
+impl Thinking {
+    pub fn is_on(self) -> bool {
+        matches!(self, Thinking::Adaptive | Thinking::Budgeted)
+    }
 }
 
 impl Head {
@@ -117,8 +125,10 @@ impl Head {
             thinking: match root.get("thinking").and_then(Node::tag) {
                 Some("enabled") => Thinking::Budgeted,
                 Some("adaptive") => Thinking::Adaptive,
-                _ => Thinking::Off,
+                Some("disabled" | "between_tools") => Thinking::Off,
+                _ => Thinking::Unset,
             },
+            effort: Head::effort_in(root).map(|(_, level)| level),
             cache_markers: root.list("tools").chain(root.list("system")).filter_map(Mark::cache).collect(),
             top_marker: Mark::cache(root),
             bytes: root
@@ -139,6 +149,12 @@ impl Head {
             has_mcp_servers: root.list("mcp_servers").next().is_some(),
             continues_thread: root.get("thread").and_then(Node::tag) == Some("continue"),
         })
+    }
+
+    /// The known level that a request or a system message sets.
+    pub fn effort_in(owner: Node) -> Option<(Span, &'static str)> {
+        let effort = owner.path(&["output_config", "effort"])?;
+        Some((effort.span(), models::EFFORTS.iter().find(|&&level| effort.as_str() == Some(level))?))
     }
 
     pub fn tool_entries(root: Node) -> impl Iterator<Item = Node> + Clone {

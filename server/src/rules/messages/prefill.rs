@@ -3,7 +3,7 @@
 use crate::base::text::Span;
 use crate::conversation::{Conversation, Located};
 use crate::knowledge::blocks::{BlockKind, Role};
-use crate::model::{BlockFacts, Head, MessageFacts, Thinking};
+use crate::model::{BlockFacts, Head, MessageFacts};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
@@ -113,7 +113,7 @@ pub fn check(conversation: &Conversation, head: &Head) -> Option<Finding> {
         let finding = PREFILL_WITH_THINKING
             .at(role, "With thinking on, the last message should be the user's, not the assistant's.")
             .effect("The model may answer without thinking.");
-        (head.thinking != Thinking::Off)
+        (head.thinking.is_on())
             .then(|| finding.fixes(fixes().into_iter().map(|fix| fix.at_least(Applicability::Choice))))
     }
 }

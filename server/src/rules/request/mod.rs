@@ -42,6 +42,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
 pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     if let Some(head) = conversation.request() {
         found.extend(limits::check(conversation, head));
+        thinking::check(conversation, head, found);
         caching::check(conversation, head, found);
     }
 }

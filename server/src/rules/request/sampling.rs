@@ -1,8 +1,8 @@
 //! `temperature`, `top_p` and `top_k`. Each gets the first of these faults that it has.
 
 use crate::knowledge::models;
+use crate::model::Head;
 use crate::model::options::ApiVersion;
-use crate::model::{Head, Thinking};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
@@ -74,7 +74,7 @@ fn fault(root: Node, head: &Head, key: &str) -> Option<Finding> {
     } else if key != "temperature" && value == -1.0 {
         head.model_id.as_deref().filter(|id| key == "top_p" && models::refuses_unset_top_p(id))?;
         SAMPLING_OUT_OF_RANGE.at(node.span(), "This model does not take a `top_p` of -1 for \"not set\".")
-    } else if head.thinking != Thinking::Off && !suits_thinking {
+    } else if head.thinking.is_on() && !suits_thinking {
         SAMPLING_WITH_THINKING.at(node.key_span(), format!("This `{key}` cannot be used with thinking."))
     } else if key != "top_k" && !(0.0..=1.0).contains(&value) {
         let nearest = value.clamp(0.0, 1.0);

@@ -2,15 +2,16 @@
 
 use crate::base::Severity;
 use crate::base::display::alternatives;
+use crate::conversation::Conversation;
 use crate::knowledge::models::{EFFORTS, Model};
 use crate::knowledge::{api, near_miss};
-use crate::model::Head;
+use crate::model::{Head, MessageFacts, Thinking};
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
 use crate::syntax::fix::Fix;
-use crate::syntax::json::Node;
+use crate::syntax::json::{Node, Tree};
 
 const LEAST_BUDGET: i64 = 1024;
 
@@ -29,10 +30,21 @@ rules! {
     /// Thinking is off at effort `xhigh` or `max`, on a model that allows that only up to `high`.
     THINKING_OFF_HIGH_EFFORT: "thinking-off-high-effort", Error,
     case: Case::body(Scope::Request, MayAccept),
+    api_errors: ["is not supported when thinking is disabled"],
     example: Example::fields(r#"
         "model": "claude-opus-5",
         "thinking": {"type": "disabled"},
         "output_config": {"effort": "«max¦high»"}"#);
+
+    /// A system message changes the effort while thinking is off, which Sonnet 5.5 and Haiku 5.5 do not allow.
+    EFFORT_CHANGE_WITHOUT_THINKING: "effort-change-without-thinking", Error,
+    case: Case::body(Scope::Request, MayAccept),
+    api_errors: ["effort cannot change when thinking is disabled"],
+    example: Example::fields(r#"
+        "model": "claude-haiku-5-5",
+        "thinking": {"type": "«disabled¦adaptive»"},
+        "output_config": {"effort": "high"},
+        "messages": [{"role": "user", "content": "Is it raining in Oslo?"}, {"role": "system", "output_config": {"effort": "low"}}]"#);
 
     /// `budget_tokens` is absent or below 1024.
     THINKING_BUDGET_TOO_SMALL: "thinking-budget-too-small", Error,
@@ -82,15 +94,34 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     if kind == "enabled" {
         found.extend(budget(root, head, thinking));
     }
-    let is_off = matches!(kind, "disabled" | "between_tools");
-    if let Some((effort, model)) = effort
-        .zip(head.model)
-        .filter(|(effort, _)| is_off && matches!(effort.as_str(), Some("xhigh" | "max")))
-        && model.thinks_at_high_effort
+    if let Some((effort, model)) = effort.zip(head.model).filter(|(effort, _)| {
+        head.thinking == Thinking::Off && matches!(effort.as_str(), Some("xhigh" | "max"))
+    }) && model.thinks_at_high_effort
     {
         let finding = THINKING_OFF_HIGH_EFFORT
             .at(effort.span(), format!("On `{}`, thinking can be off only up to effort `high`.", model.id));
         found.push(finding.fix(Fix::unsafe_edit("Use `high`", [Op::set_string(effort.span(), "high")])));
+    }
+}
+
+/// With no level in the request, the first message to name one may be naming the default.
+pub fn check(conversation: &Conversation, head: &Head, found: &mut Vec<Finding>) {
+    let Some(model) =
+        head.model.filter(|model| model.changes_effort_only_when_thinking && head.thinking == Thinking::Off)
+    else {
+        return;
+    };
+    let mut in_effect = head.effort;
+    for (_, entry) in conversation.entries_with(MessageFacts::SYSTEM) {
+        let message = Tree::parse(conversation.text.slice(entry.span()));
+        let Some((span, level)) = message.root().and_then(Head::effort_in) else { continue };
+        let (span, kept) = (span.shifted(entry.span().start), *in_effect.get_or_insert(level));
+        if level != kept {
+            let cause = format!("With thinking off, `{}` cannot change its effort from `{kept}`.", model.id);
+            let fix =
+                Fix::unsafe_edit(format!("Keep `{kept}`"), [Op::set_string(span, kept)]).dropping([span]);
+            found.push(EFFORT_CHANGE_WITHOUT_THINKING.at(span, cause).fix(fix));
+        }
     }
 }
 
