@@ -153,3 +153,11 @@ fn an_item_of_a_batch_that_is_no_request_does_not_pass_unseen() {
     check(&json!({"requests": [good, {"params": request([])}]}), &[MISSING]);
     check(&json!({"requests": [with(good, json!({"custom_id": 1}))]}), &[TYPE]).mended();
 }
+
+#[test]
+fn a_server_block_that_has_lost_its_id_is_the_only_finding() {
+    let (call, result) = (server_call("srvtoolu_a", "web_search"), search_result("srvtoolu_a"));
+    for blocks in [[without(call.clone(), "id"), result.clone()], [call, without(result, "tool_use_id")]] {
+        check(&request([assistant(blocks), prompt("Thanks.")]), &[MISSING]);
+    }
+}

@@ -151,7 +151,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     let mut pending = Vec::new();
     for call in pairing.calls.iter().filter(|call| is_unfinished(call) && last_gap < Some(call.block.entry)) {
         match prompts.get(prompts.partition_point(|&prompt| prompt <= call.turn as usize)) {
-            _ if conversation.is_merged() && conversation.is_unreadable(call.turn as usize) => {}
+            _ if conversation.is_unreadable(call.turn as usize) => {}
             _ if explained.contains(&call.turn) || usurped.contains(&call.block.id.hash) => {}
             Some(&prompt) => found.push(unresolved(conversation, call, prompt)),
             None => pending.push(call),
@@ -160,7 +160,7 @@ pub fn check(conversation: &Conversation, found: &mut Vec<Finding>) {
     for answer in &pairing.answers {
         let turn = answer.turn as usize;
         let may_have_unseen_call = conversation.starts_midway && turn < 2
-            || conversation.is_merged() && conversation.is_unreadable(turn)
+            || conversation.is_unreadable(turn)
             || first_gap.is_some_and(|gap| gap < answer.block.entry);
         match (answer.verdict, answer.block.kind) {
             _ if answer.block.known.is_none() || answer.block.is(BlockFacts::MISPLACED) => {}
