@@ -161,3 +161,12 @@ fn a_server_block_that_has_lost_its_id_is_the_only_finding() {
         check(&request([assistant(blocks), prompt("Thanks.")]), &[MISSING]);
     }
 }
+
+#[test]
+fn a_built_in_tool_without_its_type_is_not_taken_for_a_custom_one() {
+    let linted = check(
+        &head(json!({"tools": [{"name": "web_fetch", "max_uses": 3, "blocked_domains": ["example.org"]}]})),
+        &[MISSING],
+    );
+    assert!(linted.offers(&linted.findings[0])[0].1.contains("web_fetch_2"));
+}

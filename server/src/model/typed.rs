@@ -62,7 +62,7 @@ impl<'t> Site<'t> {
 
     /// The alternatives that know the most of its keys, for an object whose tag does not tell.
     pub fn likely_objects(self) -> Vec<&'static Object> {
-        let known = |object: &Object| self.node.members().filter(|(key, _)| object.has(key)).count();
+        let known = |object: &Object| known_members(self.node, object);
         let most = self.expected.objects.iter().map(|object| known(object)).max();
         self.expected.objects.iter().copied().filter(|object| Some(known(object)) == most).collect()
     }
@@ -76,8 +76,25 @@ fn alternative(node: Node, expected: &Type) -> Option<&'static Object> {
     let misspelled = |(key, value): (&str, Node)| {
         expected.tagged(value.as_str()?).filter(|_| near_miss(key, [tag_key]).is_some())
     };
-    let needs_no_tag = |object: &&Object| expected.objects.len() == 1 || !object.fields[0].is_required;
+    let is_whole =
+        |object: &Object| object.fields.iter().all(|field| !field.is_required || node.has(field.name));
+    let fits_best = |object: &Object| {
+        expected.objects.iter().all(|other| known_members(node, other) <= known_members(node, object))
+    };
+    let needs_no_tag = |object: &&Object| {
+        expected.objects.len() == 1
+            || !object.fields[0].is_required && (is_whole(object) || fits_best(object))
+    };
     node.members().find_map(misspelled).or_else(|| expected.objects.iter().copied().find(needs_no_tag))
+}
+
+/// A field with a fixed value counts only with that value.
+fn known_members(node: Node, object: &Object) -> usize {
+    let allows = |field: &Field, value: Node| match field.value.words {
+        [word] if !field.value.scalars.contains(Scalars::STRING) => value.as_str() == Some(word),
+        _ => true,
+    };
+    node.members().filter(|&(key, value)| object.field(key).is_some_and(|field| allows(field, value))).count()
 }
 
 /// Whether the value is of a kind that the type takes, whatever it holds.

@@ -7,7 +7,7 @@ use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
 use crate::knowledge::mistakes::{self, Remedy};
 use crate::knowledge::types::{Field, Object, Scalars, Type};
-use crate::knowledge::{api, near_miss};
+use crate::knowledge::{api, near_miss, tools};
 use crate::model::typed::{Fault, Reach, Site, is_of_kind};
 use crate::rules::Finding;
 use crate::rules::request::conversions;
@@ -68,7 +68,10 @@ pub fn report_no_tag(path: &[Site], misfits: &mut Misfits) {
     // What a message says does not show who said it.
     let likely =
         site.likely_objects().into_iter().filter(knows_a_key).find(is_complete).filter(|_| !is_message(site));
-    let fix = likely.map(|object| add_tag(Applicability::Unsafe, site.node, key, object.tags[0]));
+    // Which version of a tool is meant, only a person knows.
+    let is_versioned = likely.is_some_and(|object| tools::family(object.tags[0]) != object.tags[0]);
+    let applicability = if is_versioned { Applicability::Choice } else { Applicability::Unsafe };
+    let fix = likely.map(|object| add_tag(applicability, site.node, key, object.tags[0]));
     let cause = format!("This {} has no `{key}`.", misfit::noun(site));
     if let Some(finding) =
         Claim::on_field(path, key, Fault::NoTag).finding(&MISSING_FIELD, path, site.node.opening(), cause)
