@@ -80,6 +80,7 @@ fn a_fault_in_the_head_has_one_finding_and_is_mended_as_it_was_meant() {
 
 #[test]
 fn a_fault_in_a_block_is_found_in_a_request_a_batch_and_a_saved_history() {
+    let scaled = |how| with(linked(json!({})), json!({"transformations": {"oversized_image": how}}));
     let marker = json!({"cache_control": {"type": "ephemeral"}});
     for (bad, code, good) in [
         (json!({"type": "text", "text": 7}), TYPE, text("7")),
@@ -87,6 +88,9 @@ fn a_fault_in_a_block_is_found_in_a_request_a_batch_and_a_saved_history() {
         (json!({"Type": "text", "text": "Hi."}), UNKNOWN, text("Hi.")),
         (json!({"text": "Hi."}), MISSING, text("Hi.")),
         (with(text("Hi."), json!({"is_error": true})), DOUBTFUL, text("Hi.")),
+        (without(linked(json!({})), "type"), MISSING, linked(json!({}))),
+        (json!({"type": "image", "suorce": linked(json!({}))["source"]}), UNKNOWN, linked(json!({}))),
+        (scaled("eror"), "unknown-value:warning", scaled("error")),
         (linked(marker.clone()), DOUBTFUL, with(linked(json!({})), marker)),
         (linked(json!({"type": "image_url"})), "unknown-value:warning", linked(json!({}))),
     ] {

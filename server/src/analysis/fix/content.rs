@@ -30,6 +30,8 @@ const LABELS: &[&str] = &[
     "is_error",
     "cache_control",
     "enabled",
+    "role",
+    "clear_at",
 ];
 
 /// The fields of a block that hold a tool's own data, in which no key is a label.
@@ -94,7 +96,12 @@ impl<'t> Content<'t> {
     }
 
     pub fn survives_in(self, other: Content) -> bool {
-        let (missing, added) = difference(self.pieces, other.pieces);
+        let (mut missing, mut added) = difference(self.pieces, other.pieces);
+        // What was not media may become that.
+        if !missing.iter().any(|piece| piece.is_media) {
+            added.iter_mut().for_each(|piece| piece.is_media = false);
+            (missing, added) = difference(missing, added);
+        }
         missing.is_empty() || difference(unpacked(missing), unpacked(added)).0.is_empty()
     }
 }
@@ -156,9 +163,7 @@ impl<'t> Reader<'_, 't> {
         CARRIERS.iter().filter_map(|key| node.get(key)).for_each(|value| self.record(value));
         // Any key of a message may hold its words, as `parts` and `reasoning_content` do. A response's do not.
         let is_open = node.has("role") && !node.has("model") && node.tag() != Some("message");
-        let is_label = |key| {
-            ["role", "clear_at"].contains(&key) || LABELS.contains(&key) || mistakes::is_bookkeeping(key)
-        };
+        let is_label = |key| self.skipped.contains(&key) || mistakes::is_bookkeeping(key);
         let is_said = |&(key, value): &(&'t str, Node)| {
             let may_be_words = !matches!(value.kind(), Kind::Number | Kind::Boolean);
             SAYINGS.contains(&key) || is_open && may_be_words && !is_label(key) && !CARRIERS.contains(&key)

@@ -59,6 +59,7 @@ fn unknown(path: &[Site], owner: Site, node: Node, words: &[&'static str], claim
     let finding = if matches!(claim, Claim::None) { finding.effect(MAY_BE_REJECTED) } else { finding };
     let may_be_outgrown = meant.is_none() && growth == Words::GrowWithModels;
     let right = meant.unwrap_or(words[0]);
-    let fix = Fix::unsafe_edit(format!("Use `{right}`"), [Op::set(node, Piece::string(right))]);
+    let fix = Fix::unsafe_edit(format!("Use `{right}`"), [Op::set(node, Piece::string(right))])
+        .dropping([node.span()]);
     Some(Finding { may_be_outgrown, ..finding }.fix(fix))
 }
