@@ -148,3 +148,12 @@ fn a_rule_can_be_ignored_for_one_file() {
         assert!(editor.project.read("turnlint.toml").starts_with(before));
     }
 }
+
+#[test]
+fn an_id_is_not_renamed_at_one_end_while_the_other_does_not_parse() {
+    let (mut editor, mut buffer) = open();
+    editor.replace(&mut buffer, "\"is_error\": true,", "\"is_error\": true");
+    let mut rename = |landmark| editor.ask_at(&buffer, "rename", landmark, json!({"newName": "new"}));
+    assert!(rename("\"id\": \"one")["error"]["message"].as_str().unwrap().contains("syntax error"));
+    assert!(rename("\"id\": \"four")["result"].is_object());
+}

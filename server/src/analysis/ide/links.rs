@@ -4,7 +4,7 @@ use crate::base::display::quote;
 use crate::base::text::{Span, Text};
 use crate::conversation::pairing::{Answer, Call};
 use crate::conversation::{self, Conversation, Located};
-use crate::document::Document;
+use crate::document::{Body, Document};
 use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::{fields, tools};
 use crate::model::{HashedStr, Tool};
@@ -150,5 +150,18 @@ pub fn rename(document: &Document, text: Text, offset: u32, new_id: &str) -> Res
         })
     });
     let spans = renamed.ok_or("Only the id of a tool call can be renamed.")??;
+    let old_id = text.slice(spans[0].interior());
+    let mut broken =
+        document.units().enumerate().filter(|(_, (_, unit))| matches!(unit.body, Body::Broken(_)));
+    let is_outside_an_id = |character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character);
+    let names_it = |unread: &str| {
+        let ends = |rest: &str| rest.is_empty() || rest.starts_with(is_outside_an_id);
+        unread
+            .match_indices(&*old_id)
+            .any(|(at, _)| unread[..at].ends_with(is_outside_an_id) && ends(&unread[at + old_id.len()..]))
+    };
+    if broken.any(|(index, _)| names_it(&text.slice(document.span_of_unit(index)))) {
+        return Err("This id is also in a message with a syntax error. Mend that first, so that both ends are renamed.".to_owned());
+    }
     Ok(spans.into_iter().map(|span| Splice { span: span.interior(), text: new_id.to_owned() }).collect())
 }
