@@ -157,3 +157,23 @@ fn an_id_is_not_renamed_at_one_end_while_the_other_does_not_parse() {
     assert!(rename("\"id\": \"one")["error"]["message"].as_str().unwrap().contains("syntax error"));
     assert!(rename("\"id\": \"four")["result"].is_object());
 }
+
+#[test]
+fn two_faults_on_a_line_get_rows_that_differ() {
+    let search = json!({"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["https://a.org", "https://b.org"]});
+    let body = with(request([]), json!({"tools": [search], "seed": 1, "n": 1, "system": "Hi."}));
+    let mut editor = Editor::start();
+    let buffer = editor.open("a.json", &body.to_string());
+    let actions = editor.actions(&buffer, 0, "quickfix");
+    let titles: Vec<_> =
+        actions.iter().filter(|action| action["edit"].is_object()).map(|action| &action["title"]).collect();
+    assert_eq!(
+        titles,
+        [
+            "Remove `n`",
+            "Remove `seed`",
+            "Remove the scheme (at tools.0.allowed_domains.0)",
+            "Remove the scheme (at tools.0.allowed_domains.1)"
+        ]
+    );
+}

@@ -13,6 +13,7 @@ use super::capabilities::Abilities;
 use super::commands::{BACK_UP, FIX_ALL, IGNORE_RULE};
 use super::diagnostics;
 use crate::analysis::{Analysis, Applicability, Finding, Splice};
+use crate::base::display::inert;
 use crate::base::text::Span;
 
 /// A minified file has all its findings on one line.
@@ -76,7 +77,7 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
         return Vec::new();
     };
     let mut offered = FxHashSet::default();
-    let mut actions = Vec::new();
+    let (mut actions, mut places) = (Vec::new(), Vec::new());
     for finding in findings {
         for (rank, fix) in
             fixer.fixes_of(finding).iter().enumerate().filter(|(_, fix)| offered.insert(Arc::as_ptr(fix)))
@@ -95,9 +96,34 @@ pub fn quick_fixes(target: Target, findings: &[&Finding]) -> Vec<CodeAction> {
             };
             let diagnostics = Some(vec![diagnostics::one(uri, buffer, finding)]);
             actions.push(CodeAction { kind: Some(CodeActionKind::QUICKFIX), diagnostics, ..action });
+            places.push(finding.span);
         }
     }
+    let pointers =
+        |spans: &[Span]| buffer.analysis().map(|analysis| analysis.pointers(spans)).unwrap_or_default();
+    tell_apart(&mut actions, &places, |spans| {
+        pointers(spans)
+            .iter()
+            .map(|pointer| format!("at {}", inert(pointer.trim_start_matches('/')).replace('/', ".")))
+            .collect()
+    });
+    tell_apart(&mut actions, &places, |spans| {
+        let starts = spans.iter().map(|span| buffer.position(span.start));
+        starts.map(|start| format!("line {}, column {}", start.line + 1, start.character + 1)).collect()
+    });
     actions
+}
+
+/// Adds a name for its place to each title that another row has too.
+fn tell_apart(actions: &mut [CodeAction], places: &[Span], names: impl Fn(&[Span]) -> Vec<String>) {
+    let is_repeated =
+        |&row: &usize| actions.iter().filter(|other| other.title == actions[row].title).count() > 1;
+    let rows: Vec<_> = (0..actions.len()).filter(is_repeated).collect();
+    if !rows.is_empty() {
+        for (&row, name) in rows.iter().zip(names(&Vec::from_iter(rows.iter().map(|&row| places[row])))) {
+            actions[row].title += &format!(" ({name})");
+        }
+    }
 }
 
 /// Fixtures are often broken on purpose.

@@ -2,6 +2,7 @@
 
 use super::edit::Op;
 use super::json::Node;
+use crate::base::display::quote;
 use crate::base::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +50,10 @@ impl Fix {
     /// Removes a value with all that it holds.
     pub fn removing(title: impl Into<String>, value: Node) -> Fix {
         Fix::unsafe_edit(title, [Op::remove(value)]).dropping([value.span()])
+    }
+
+    pub fn removing_field(value: Node) -> Fix {
+        Fix::removing(format!("Remove {}", value.key_name().map_or("the item".to_owned(), quote)), value)
     }
 
     /// Declares that the content of these values goes, which the title must say. Such a fix is never safe.

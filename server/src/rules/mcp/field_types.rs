@@ -8,7 +8,7 @@ use crate::rules::case::Case;
 use crate::rules::types::{INVALID_FIELD_TYPE, unquote};
 use crate::rules::{Example, Finding, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::Fix;
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::{Kind, Node, literal};
 
 rules! {
@@ -83,7 +83,7 @@ type Report<'r> = dyn FnMut(Node, &str, &str, Option<Fix>) + 'r;
 
 fn to_string(value: Node) -> Fix {
     match value.kind() {
-        Kind::Null => Fix::removing("Remove it", value),
+        Kind::Null => Fix::removing_field(value),
         Kind::Number | Kind::Boolean => {
             Fix::safe_edit("Put it in quotes", [Op::Rewrite(value.span(), literal(value.raw()))])
         }
@@ -95,7 +95,7 @@ fn to_string(value: Node) -> Fix {
 }
 
 fn remove_if_empty(value: Node) -> Option<Fix> {
-    (value.is_null() || value.is_empty()).then(|| Fix::removing("Remove it", value))
+    (value.is_null() || value.is_empty()).then(|| Fix::removing_field(value))
 }
 
 fn to_list(value: Node) -> Option<Fix> {
@@ -192,7 +192,7 @@ fn ignored(server: Server, key: &str) -> Option<Finding> {
         }
         "cwd" => (
             "The program does not start in that folder.",
-            Some(Fix::editor_choice("Remove it", [Op::remove(value)])),
+            Some(Fix::removing_field(value).at_least(Applicability::Choice)),
         ),
         "args" => ("The arguments belong in `command`.", merge(server.command(), "command")),
         _ if entry.get(env_key).is_some() => {

@@ -115,14 +115,14 @@ fn schema_faults(log: Node) -> Vec<Finding> {
             "taskId" => (
                 value.is_string(),
                 "a string".to_owned(),
-                value.is_null().then(|| Fix::removing("Remove it", value)),
+                value.is_null().then(|| Fix::removing_field(value)),
             ),
             "repeat" => {
                 (value.as_bool().is_some(), "`true` or `false`".to_owned(), unquote(value, Kind::Boolean))
             }
             _ => {
                 let finding = fault(value.key_span(), format!("A repeat log has no field {}.", quote(key)));
-                found.push(finding.fix(Fix::removing("Remove it", value)));
+                found.push(finding.fix(Fix::removing_field(value)));
                 continue;
             }
         };

@@ -77,7 +77,7 @@ pub fn check(task: Task) -> Vec<Finding> {
     for (key, value) in task.members().filter(|(key, _)| matches!(*key, "repeat" | "reason")) {
         let finding =
             REPEAT_IN_TASK.at(value.key_span(), format!("`{key}` belongs in the repeat log, not in a task."));
-        found.push(finding.effect("No client reads it.").fix(Fix::removing("Remove it", value)));
+        found.push(finding.effect("No client reads it.").fix(Fix::removing_field(value)));
     }
     found
 }

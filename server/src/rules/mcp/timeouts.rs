@@ -69,7 +69,12 @@ pub fn check(server: Server, found: &mut Vec<Finding>) {
             let finding = TIMEOUT_TOO_SHORT
                 .at(node.span(), format!("This timeout is {value} milliseconds, not seconds."));
             let fix = Fix::unsafe_edit(format!("Make it {value} seconds"), set(value * 1000.0));
-            Some(finding.effect(effect).fix(fix).fix(Fix::editor_choice("Remove it", [Op::remove(node)])))
+            Some(
+                finding
+                    .effect(effect)
+                    .fix(fix)
+                    .fix(Fix::editor_choice("Remove `timeout`", [Op::remove(node)])),
+            )
         }
         (Some(value), Some((most, severity))) if value > most => {
             let seconds = Some((value / 1000.0).ceil())

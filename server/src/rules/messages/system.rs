@@ -97,7 +97,7 @@ fn invalid_content(node: Node, message: &Message) -> Option<Finding> {
     Some(
         INVALID_SYSTEM_CONTENT
             .at(span, "A system message may not be empty or blank.")
-            .fix(Fix::unsafe_edit("Remove it", ops)),
+            .fix(Fix::unsafe_edit("Remove what is blank", ops)),
     )
 }
 

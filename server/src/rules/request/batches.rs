@@ -62,7 +62,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
             _ => false,
         };
         if is_refused {
-            let fix = (key != "max_tokens" && key != "thread").then(|| Fix::removing("Remove it", value));
+            let fix = (key != "max_tokens" && key != "thread").then(|| Fix::removing_field(value));
             found.push(
                 UNSUPPORTED_IN_BATCH
                     .at(value.key_span(), format!("A batch does not take this `{key}`."))

@@ -90,7 +90,7 @@ fn relocate(marker: Node, owner: Option<Node>) -> Fix {
             "Move it to where it is allowed",
             [Op::remove(marker), Op::put(owner, KEY, Piece::copy(marker))],
         ),
-        None => Fix::removing("Remove it", marker),
+        None => Fix::removing_field(marker),
     }
 }
 

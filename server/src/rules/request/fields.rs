@@ -83,7 +83,7 @@ pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
     {
         let finding = THREAD_CONTINUE_CONFLICT
             .at(value.key_span(), format!("A continued thread takes no `{key}`, not even null."));
-        found.push(finding.fix(Fix::removing("Remove it", value)));
+        found.push(finding.fix(Fix::removing_field(value)));
     }
 }
 

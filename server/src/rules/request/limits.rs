@@ -90,7 +90,7 @@ fn needs_output(root: Node, head: &Head) -> impl Iterator<Item = Finding> {
             "With `max_tokens` 0 there is no output, so this `{}` cannot apply.",
             setting.key_name().unwrap_or_default()
         );
-        ZERO_MAX_TOKENS_CONFLICT.at(setting.key_span(), cause).fix(Fix::removing("Remove it", setting))
+        ZERO_MAX_TOKENS_CONFLICT.at(setting.key_span(), cause).fix(Fix::removing_field(setting))
     })
 }
 

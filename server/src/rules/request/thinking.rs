@@ -210,7 +210,7 @@ fn unsupported_effort(effort: Node, model: &Model) -> Option<Finding> {
         Some(nearest) => {
             Fix::unsafe_edit(format!("Use `{nearest}`"), [Op::set_string(effort.span(), nearest)])
         }
-        None => Fix::removing("Remove it", effort),
+        None => Fix::removing_field(effort),
     };
     let levels = if taken.is_empty() {
         "no effort".to_owned()

@@ -59,7 +59,7 @@ fn inspect_list(list: Node, is_search: bool, found: &mut Vec<Finding>) {
             found.push(
                 DUPLICATE_DOMAIN
                     .at(node.span(), "This domain is already in the list.")
-                    .fix(Fix::safe_edit("Remove it", [Op::remove(node)])),
+                    .fix(Fix::safe_edit("Remove the repeated domain", [Op::remove(node)])),
             );
         }
     }

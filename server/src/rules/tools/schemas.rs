@@ -9,7 +9,7 @@ use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
 use crate::syntax::edit::{Op, Piece};
-use crate::syntax::fix::Fix;
+use crate::syntax::fix::{Applicability, Fix};
 use crate::syntax::json::Node;
 
 const LONGEST_KEY: usize = 64;
@@ -87,7 +87,7 @@ pub fn unsupported_from_code(flag: Node) -> Finding {
     PROGRAMMATIC_CONFLICT
         .at(flag.key_span(), cause)
         .severity(Severity::Warning)
-        .fix(Fix::editor_choice("Remove it", [Op::remove(flag)]))
+        .fix(Fix::removing_field(flag).at_least(Applicability::Choice))
 }
 
 fn invalid_root(schema: Node, name: &str) -> Option<Finding> {

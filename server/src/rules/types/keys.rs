@@ -148,15 +148,18 @@ pub fn not_taken(path: &[Site], key: &str, advice: &str) -> String {
     format!("This {} takes no {}{advice}.", misfit::noun(path[path.len() - 1]), quote(key))
 }
 
+pub fn removal_of_null(null: Node) -> Fix {
+    Fix::safe_edit(Fix::removing_field(null).title, [Op::remove(null)])
+}
+
 /// What a message holds is for a person to delete.
 pub fn removal(path: &[Site], value: Node) -> Fix {
-    let title = format!("Remove {}", quote(value.key_name().unwrap_or_default()));
     if value.is_null() {
-        return Fix::safe_edit(title, [Op::remove(value)]);
+        return removal_of_null(value);
     }
+    let fix = Fix::removing_field(value);
     let may_be_said =
         mistakes::MAY_HOLD_WORDS.contains(&value.key_name().unwrap_or_default()) && !value.is_empty();
-    let fix = Fix::removing(title, value);
     if may_be_said && is_in_message(path) { fix.at_least(Applicability::Choice) } else { fix }
 }
 

@@ -1,6 +1,7 @@
 //! Values of the wrong JSON type, and how to make the right one of them.
 
 use super::claims::Claim;
+use super::keys::removal_of_null;
 use super::misfit::{self, Misfits, is_message};
 use super::{INVALID_FIELD_TYPE, MAY_BE_REJECTED};
 use crate::base::Severity;
@@ -60,7 +61,7 @@ fn converted(site: Site) -> Option<Fix> {
     let is_prose = takes(Scalars::STRING) && matches!(node.key_name(), Some("text" | "content" | "system"));
     match node.kind() {
         Kind::Null if is_message(site) => None,
-        Kind::Null => Some(Fix::safe_edit("Remove the `null`", [Op::remove(node)])),
+        Kind::Null => Some(removal_of_null(node)),
         Kind::String if takes(Scalars::NUMBER) => unquote(node, Kind::Number),
         Kind::String | Kind::Number
             if takes(Scalars::BOOLEAN)
@@ -99,7 +100,7 @@ fn converted(site: Site) -> Option<Fix> {
         }
         _ if is_prose => replace(Applicability::Unsafe, "Write it as text", Piece::as_text(node)?),
         Kind::Boolean if word == "false" && expected.takes_object() && node.key().is_some() => {
-            Some(Fix::removing("Remove it", node))
+            Some(Fix::removing_field(node))
         }
         _ => None,
     }
