@@ -4,7 +4,7 @@ use serde_json::json;
 use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
-use crate::support::harness::{check, check_text};
+use crate::support::harness::{Linted, check, check_text, options};
 
 fn fixed(file: &str, text: &str, code: &str) -> String {
     check_text(file, text, &[code]).fixed(Applicability::Unsafe).text
@@ -100,4 +100,42 @@ fn a_look_alike_keeps_its_case_in_mind() {
     let search = json!({"type": "web_search_20250305", "name": "web_search", "allowed_domains": ["\u{406}nfo.\u{397}ost.org"]});
     let linted = check(&with(request([]), json!({"tools": [search]})), &["non-ascii-domain:warning"]);
     assert!(linted.findings[0].fixes[0].title.contains("info.host.org"));
+}
+
+/// A request whose last user turn is written as given. `A`, `B` and `T` stand for two results and a text.
+fn commented(messages: &str) -> String {
+    let blocks = [('A', result("a")), ('B', result("b")), ('T', text("Hi."))];
+    let messages = blocks.iter().fold(messages.to_owned(), |text, (name, block)| {
+        text.replace(&format!("<{name}>"), &block.to_string())
+    });
+    format!("[\n  {},\n  {messages}\n]\n", assistant([call("a"), call("b")]).to_string().replace(':', ": "))
+}
+
+#[test]
+fn comments_follow_their_blocks() {
+    let message = |content: &str| format!("{{\"role\": \"user\", \"content\": [{content}]}}");
+    let lines = |lines: &[&str]| {
+        message(&(lines.iter().map(|line| format!("\n    {line}")).collect::<String>() + "\n  "))
+    };
+    for (before, after) in [
+        (
+            lines(&["// about t", "<T>, // t", "// about a", "<A>, // a", "/* about b */ <B> // b"]),
+            lines(&["// about a", "<A>, // a", "/* about b */ <B>, // b", "// about t", "<T> // t"]),
+        ),
+        (
+            lines(&["<A>, // a", "<T>, // t", "// about b", "<B>, // b", "<T> // last"]),
+            lines(&["<A>, // a", "// about b", "<B>, // b", "<T>, // t", "<T> // last"]),
+        ),
+        (message("/* t */ <T>, /* a */ <A>, /* b */ <B>"), message("/* a */ <A>, /* b */ <B>, /* t */ <T>")),
+        (
+            format!("{},\n  {}", lines(&["<A> // a"]), lines(&["// about b", "<B> // b"])),
+            lines(&["<A>, // a", "// about b", "<B> // b"]),
+        ),
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let [before, after] = [&before, &after].map(|text| commented(text).replace('\n', line_end));
+            let linted = Linted::new(&before, options("history.jsonc", "")).prove_fixes();
+            assert_eq!(linted.fixed(Applicability::Safe).text, after);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! A document as units that are read one by one, so that an edit costs only the units it touches.
 
 mod broken;
+mod comments;
 mod editor;
 mod extensions;
 mod format;
@@ -9,6 +10,7 @@ mod lines;
 mod list;
 mod locate;
 mod per_unit;
+mod render;
 mod style;
 mod unit;
 mod units;
