@@ -102,3 +102,33 @@ fn what_a_pattern_matches() {
         assert_eq!(!options.runs("empty-text"), is_ignored, "{pattern} on {file}");
     }
 }
+
+#[test]
+fn a_mistake_has_a_diagnostic_on_its_line_until_it_is_mended() {
+    let mut editor = Editor::start();
+    let mut buffer = editor.open("a.json", &pretty(&text_first()));
+    let uri = buffer.uri.replace("a.json", "turnlint.toml");
+    let mut lines_after = |editor: &mut Editor| {
+        editor.edit(&mut buffer, 0..0, " ");
+        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
+        editor.settle();
+        let diagnostics = editor.published[&uri]["diagnostics"].as_array().unwrap();
+        diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic["range"]["start"]["line"].as_u64().unwrap())
+            .collect::<Vec<_>>()
+    };
+    for (settings, lines) in [
+        ("[rules]\nempty-text = 'off'\nempty-txet = 'off'", &[2][..]),
+        ("exclude = [\n'a',\n'b',\n'c[',\n]", &[3]),
+        ("", &[]),
+        ("\n[per-file-ignores]\na = [\n\n'none']", &[4]),
+        ("[mcp-clients]\n'a.json' = 'emacs'", &[1]),
+        ("\n\nexclude = ", &[2]),
+    ] {
+        editor.project.write("turnlint.toml", settings);
+        assert_eq!(lines_after(&mut editor), lines, "{settings}");
+    }
+    std::fs::remove_file(editor.project.path("turnlint.toml")).unwrap();
+    assert_eq!(lines_after(&mut editor), [0; 0]);
+}

@@ -56,6 +56,7 @@ impl Backend {
     }
 
     pub async fn reload_settings(&self) {
+        locked(&self.workspace).recheck_mistakes();
         for buffer in &self.buffers {
             if !buffer.has_options(&locked(&self.workspace).options_for(buffer.key(), &buffer.language)) {
                 self.mark_pending(buffer.key());
@@ -78,9 +79,18 @@ impl Backend {
             // Lets the writer send these before the next document is linted.
             tokio::task::yield_now().await;
         }
-        let complaints = std::mem::take(&mut locked(&self.workspace).complaints);
-        for complaint in complaints {
-            self.client.show_message(MessageType::ERROR, complaint).await;
+        let news = std::mem::take(&mut locked(&self.workspace).news);
+        for (path, mistake) in news {
+            if let Ok(uri) = Url::from_file_path(path) {
+                self.client
+                    .publish_diagnostics(uri, mistake.iter().map(diagnostics::in_settings).collect(), None)
+                    .await;
+                tokio::task::yield_now().await;
+            }
+            // The file may not be open.
+            if let Some(mistake) = mistake {
+                self.client.show_message(MessageType::ERROR, format!("turnlint: {mistake}")).await;
+            }
             tokio::task::yield_now().await;
         }
     }

@@ -1,13 +1,15 @@
 //! Findings as LSP diagnostics.
 
 use tower_lsp::lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Url,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range,
+    Url,
 };
 
 use super::buffer::Buffer;
 use crate::analysis::Finding;
 use crate::analysis::catalogue::LIMIT_EXCEEDED;
 use crate::base::Severity;
+use crate::settings::Mistake;
 
 const MOST_SHOWN: usize = 1000;
 
@@ -42,6 +44,22 @@ pub fn one(uri: &Url, buffer: &Buffer, finding: &Finding) -> Diagnostic {
         source: Some("turnlint".to_owned()),
         message: finding.message(),
         related_information: (!finding.related.is_empty()).then(|| related.collect()),
+        ..Diagnostic::default()
+    }
+}
+
+/// It takes in the whole line, which needs no count of columns in the client's encoding.
+pub fn in_settings(mistake: &Mistake) -> Diagnostic {
+    const PAST_ANY_LINE: u32 = i32::MAX as u32;
+    let line = mistake.line.unwrap_or_default() as u32;
+    Diagnostic {
+        range: Range::new(Position::new(line, 0), Position::new(line, PAST_ANY_LINE)),
+        severity: Some(DiagnosticSeverity::ERROR),
+        source: Some("turnlint".to_owned()),
+        message: format!(
+            "Invalid settings: {}. Until this is mended, the last good ones apply.",
+            mistake.cause
+        ),
         ..Diagnostic::default()
     }
 }

@@ -1,5 +1,6 @@
 //! Which settings apply to a document. They are looked up at every lint, so a change needs no restart.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,15 +9,17 @@ use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
 use crate::analysis::{Options, Syntax};
-use crate::settings::{self, Cache, Settings};
+use crate::settings::{self, Cache, Mistake, Settings};
 
 #[derive(Default)]
 pub struct Workspace {
     pub roots: Vec<PathBuf>,
     /// Its fixed file is the editor's `configPath`.
     cache: Cache,
-    /// Errors in settings that the user has yet to see.
-    pub complaints: Vec<String>,
+    /// What is wrong with each settings file, as the client has been or is about to be told.
+    mistakes: BTreeMap<PathBuf, Mistake>,
+    /// The settings files that have a new mistake, or have lost one.
+    pub news: Vec<(PathBuf, Option<Mistake>)>,
 }
 
 impl Workspace {
@@ -51,8 +54,24 @@ impl Workspace {
     fn settings_for(&mut self, uri: &Url) -> Arc<Settings> {
         let on_disk = file_path(uri);
         let folder = on_disk.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
-        let (settings, error) = self.cache.reloaded_for(folder);
-        self.complaints.extend(error.map(|error| format!("turnlint: {error}")));
+        self.cache.path_for(folder).map(|path| self.load(path)).unwrap_or_default()
+    }
+
+    /// No open document need lead to a file any more, for its diagnostic to go.
+    pub fn recheck_mistakes(&mut self) {
+        for path in Vec::from_iter(self.mistakes.keys().cloned()) {
+            self.load(path);
+        }
+    }
+
+    fn load(&mut self, path: PathBuf) -> Arc<Settings> {
+        let (settings, mistake) = self.cache.reloaded(&path);
+        let mistake = mistake.filter(|_| path.exists() || self.cache.fixed.as_ref() == Some(&path));
+        if self.mistakes.get(&path) != mistake.as_ref() {
+            self.mistakes.remove(&path);
+            self.mistakes.extend(mistake.clone().map(|mistake| (path.clone(), mistake)));
+            self.news.push((path, mistake));
+        }
         settings
     }
 }

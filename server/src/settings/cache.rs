@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{FILE_NAME, Settings, absolute};
+use super::{FILE_NAME, Mistake, Settings, absolute};
 use crate::disk;
 
 /// Each settings file is parsed again only when its text has changed.
@@ -26,14 +26,14 @@ struct Loaded {
     text: Option<Arc<str>>,
     /// The last settings that the file held without error.
     settings: Arc<Settings>,
-    error: Option<String>,
+    error: Option<Mistake>,
 }
 
 impl Cache {
     pub fn new(config: Option<&Path>) -> Result<Cache> {
         let cache = Cache { fixed: config.map(absolute), ..Cache::default() };
-        match cache.fixed.as_ref().and_then(|path| cache.load(path).0.error) {
-            Some(error) => Err(anyhow!(error)),
+        match cache.fixed.as_ref().and_then(|path| cache.load(path).error) {
+            Some(error) => Err(error.into()),
             None => Ok(cache),
         }
     }
@@ -41,15 +41,13 @@ impl Cache {
     /// For one run, which looks at each folder once.
     pub fn for_folder(&self, folder: &Path) -> Result<Arc<Settings>, String> {
         let loaded = self.remembered(folder);
-        loaded.error.map_or(Ok(loaded.settings), Err)
+        loaded.error.map_or(Ok(loaded.settings), |mistake| Err(mistake.to_string()))
     }
 
     /// For a server, which looks at the disk each time and goes on with the last good settings.
-    /// An error is returned once for each text that has it.
-    pub fn reloaded_for(&self, folder: Option<&Path>) -> (Arc<Settings>, Option<String>) {
-        let Some(path) = self.path_for(folder) else { return Default::default() };
-        let (loaded, is_new) = self.load(&path);
-        (loaded.settings, if is_new { loaded.error } else { None })
+    pub fn reloaded(&self, path: &Path) -> (Arc<Settings>, Option<Mistake>) {
+        let loaded = self.load(path);
+        (loaded.settings, loaded.error)
     }
 
     /// The file that was given outright, or else the `turnlint.toml` in a folder or the nearest one above it.
@@ -63,7 +61,7 @@ impl Cache {
             return known.clone();
         }
         let loaded = match (self.fixed.clone().or_else(|| file_in(folder)), folder.parent()) {
-            (Some(path), _) => self.load(&path).0,
+            (Some(path), _) => self.load(&path),
             (None, Some(parent)) => self.remembered(parent),
             (None, None) => Loaded::default(),
         };
@@ -71,23 +69,23 @@ impl Cache {
         loaded
     }
 
-    /// The file as it is now, and whether that differs from when it was last read.
-    fn load(&self, path: &Path) -> (Loaded, bool) {
+    /// The file as it is now.
+    fn load(&self, path: &Path) -> Loaded {
         let text = disk::read_text(path);
         let earlier = self.files.get(path).map(|loaded| loaded.clone());
         if let Some(same) = earlier.as_ref().filter(|earlier| earlier.text.as_deref() == text.as_deref().ok())
         {
-            return (same.clone(), false);
+            return same.clone();
         }
         let mut loaded =
             Loaded { text: text.as_deref().ok().map(Arc::from), error: None, ..earlier.unwrap_or_default() };
-        let text = text.with_context(|| format!("cannot read {}", path.display()));
+        let text = text.map_err(|error| Mistake::at(path, "", None, format!("{error:#}")));
         match text.and_then(|text| Settings::parse(&text, path)) {
             Ok(settings) => loaded.settings = Arc::new(settings),
-            Err(error) => loaded.error = Some(format!("{error:#}")),
+            Err(mistake) => loaded.error = Some(mistake),
         }
         self.files.insert(path.to_owned(), loaded.clone());
-        (loaded, true)
+        loaded
     }
 }
 

@@ -1,19 +1,21 @@
 //! `turnlint.toml`: finding it, reading it, and what it means for one file.
 
 mod cache;
+mod mistake;
 mod patterns;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
 pub use cache::Cache;
+pub use mistake::Mistake;
 use patterns::{Patterns, relative};
 pub use patterns::{absolute, pattern_for};
 use serde::Deserialize;
+use toml::Spanned;
 
+use crate::base::Severity;
 use crate::base::display::{alternatives, quote};
-use crate::base::{Severity, secrets};
 pub use crate::knowledge::clients::may_keep_config_in;
 use crate::knowledge::clients::{self, Client, Dialect, FileBehaviour};
 use crate::model::options::{ApiVersion, Options, Organization, Syntax};
@@ -25,10 +27,10 @@ pub const FILE_NAME: &str = "turnlint.toml";
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct SettingsFile {
     api_version: Option<ApiVersion>,
-    exclude: Vec<String>,
-    rules: BTreeMap<String, Level>,
-    per_file_ignores: BTreeMap<String, Vec<String>>,
-    mcp_clients: BTreeMap<String, String>,
+    exclude: Vec<Spanned<String>>,
+    rules: BTreeMap<Spanned<String>, Level>,
+    per_file_ignores: BTreeMap<Spanned<String>, Vec<Spanned<String>>>,
+    mcp_clients: BTreeMap<Spanned<String>, Spanned<String>>,
     organization: Organization,
 }
 
@@ -52,16 +54,17 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn parse(text: &str, path: &Path) -> Result<Settings> {
-        Settings::parse_unnamed(text, path).with_context(|| format!("invalid settings in {}", path.display()))
-    }
-
-    fn parse_unnamed(text: &str, path: &Path) -> Result<Settings> {
-        let file: SettingsFile = toml::from_str(text).map_err(|error| without_source(error, text))?;
-        let rule = |code: &String| rules::find(code).map_err(|error| anyhow!(error));
+    pub fn parse(text: &str, path: &Path) -> Result<Settings, Mistake> {
+        let file: SettingsFile = toml::from_str(text).map_err(|error| Mistake::of_toml(path, text, error))?;
+        let at = |value: &Spanned<String>, cause: String| Mistake::at(path, text, Some(value.span()), cause);
+        let rule = |code: &Spanned<String>| rules::find(code.get_ref()).map_err(|cause| at(code, cause));
+        let patterns = |all: &[Spanned<String>]| {
+            Patterns::new(all.iter().map(|pattern| pattern.get_ref().as_str()))
+                .map_err(|(index, cause)| at(&all[index], cause))
+        };
         let mut settings = Settings {
             path: Some(path.to_owned()),
-            exclude: Patterns::new(&file.exclude)?,
+            exclude: patterns(&file.exclude)?,
             ..Settings::default()
         };
         settings.shared =
@@ -76,18 +79,17 @@ impl Settings {
             settings.shared.levels.insert(rule(code)?.code, severity);
         }
         for (pattern, codes) in file.per_file_ignores {
-            settings
-                .ignores
-                .push((Patterns::new(&[pattern])?, codes.iter().map(rule).collect::<Result<_>>()?));
+            settings.ignores.push((patterns(&[pattern])?, codes.iter().map(rule).collect::<Result<_, _>>()?));
         }
         // The longest pattern is taken to be the most specific.
         let mut overrides: Vec<_> = file.mcp_clients.into_iter().collect();
-        overrides.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
+        overrides.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.get_ref().len()));
         for (pattern, id) in overrides {
             let known = || alternatives(&clients::CLIENTS.iter().map(|client| client.id).collect::<Vec<_>>());
-            let client = clients::by_id(&id)
-                .ok_or_else(|| anyhow!("unknown MCP client {}; use {}", quote(&id), known()))?;
-            settings.clients.push((Patterns::new(&[pattern])?, client));
+            let client = clients::by_id(id.get_ref()).ok_or_else(|| {
+                at(&id, format!("unknown MCP client {}; use {}", quote(id.get_ref()), known()))
+            })?;
+            settings.clients.push((patterns(&[pattern])?, client));
         }
         Ok(settings)
     }
@@ -128,18 +130,4 @@ impl Settings {
         let matching = self.ignores.iter().filter(move |(patterns, _)| patterns.cover(self.relative(path)));
         matching.flat_map(|(_, rules)| rules).copied()
     }
-}
-
-/// The cause of an error, its key and its line, but no value: a key may have been pasted into the file.
-fn without_source(mut error: toml::de::Error, text: &str) -> anyhow::Error {
-    let line = error.span().map(|span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
-    error.set_input(None);
-    let mut cause = error.to_string();
-    let quotes_value =
-        ["invalid type:", "invalid value:", "unknown variant"].iter().any(|start| cause.starts_with(start));
-    if quotes_value && let Some(end) = cause.rfind(", expected ") {
-        cause.drain(..end + ", ".len());
-    }
-    let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
-    anyhow!("{place}{}", secrets::mask_tokens(cause.trim_end()).replace('\n', " "))
 }

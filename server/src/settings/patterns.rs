@@ -2,7 +2,6 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// An absolute path as the patterns in a settings file see it: from that file's folder, or else from the root.
@@ -24,10 +23,11 @@ pub fn pattern_for(path: &Path, settings_path: &Path) -> String {
 pub struct Patterns(Gitignore);
 
 impl Patterns {
-    pub fn new(patterns: &[String]) -> Result<Patterns> {
+    /// An error has the index of the pattern at fault.
+    pub fn new<'p>(patterns: impl Iterator<Item = &'p str>) -> Result<Patterns, (usize, String)> {
         let mut builder = GitignoreBuilder::new(".");
         builder.allow_unclosed_class(false);
-        for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
+        for (index, pattern) in patterns.map(|pattern| pattern.trim_end_matches('/')).enumerate() {
             let line = match pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')) {
                 Some(anchored) => anchored.to_owned(),
                 None if pattern.is_empty() => "*".to_owned(),
@@ -36,12 +36,11 @@ impl Patterns {
                 None => pattern.to_owned(),
             };
             // Git would drop a space at the end.
-            builder.add_line(
-                None,
-                &line.strip_suffix(' ').map_or(line.clone(), |start| format!("{start}[ ]")),
-            )?;
+            builder
+                .add_line(None, &line.strip_suffix(' ').map_or(line.clone(), |start| format!("{start}[ ]")))
+                .map_err(|error| (index, error.to_string()))?;
         }
-        Ok(Patterns(builder.build()?))
+        builder.build().map(Patterns).map_err(|error| (0, error.to_string()))
     }
 
     /// Whether they match a relative path, or a folder that holds it.
