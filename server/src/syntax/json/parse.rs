@@ -34,11 +34,20 @@ impl<'a> Tree<'a> {
 
     /// Parses a value that sits inside `depth` containers, which count towards the limit.
     pub fn parse_nested(text: impl Into<Cow<'a, str>>, depth: usize) -> Tree<'a> {
-        let text = text.into();
+        Tree::build(text.into(), depth, false)
+    }
+
+    /// Reads on past what is missing from text that is being typed. A missing value is a null with an empty span.
+    pub fn parse_half_typed(text: impl Into<Cow<'a, str>>) -> Tree<'a> {
+        Tree::build(text.into(), 0, true)
+    }
+
+    fn build(text: Cow<'a, str>, depth: usize, is_lenient: bool) -> Tree<'a> {
         let start = if depth == 0 && text.starts_with(BOM) { BOM.len() } else { 0 };
         let mut tokens = Tokens::new(&text, start);
         let tree = Tree { slots: Vec::with_capacity(64), ..Tree::default() };
-        let mut builder = Builder { tree, open: NONE, count: 0, depth, expect: Expect::Value, comma: None };
+        let mut builder =
+            Builder { tree, open: NONE, count: 0, depth, expect: Expect::Value, comma: None, is_lenient };
         let error = builder.run(&mut tokens).err();
         builder.tree.has_whole_root = builder.expect == Expect::Nothing;
         if error.is_some() {
@@ -102,6 +111,7 @@ struct Builder {
     expect: Expect,
     /// The last token, if it was a comma.
     comma: Option<Span>,
+    is_lenient: bool,
 }
 
 impl Builder {
@@ -137,6 +147,13 @@ impl Builder {
                     self.leave(span.end)
                 }
                 (Expect::Nothing, _) => return Err(SyntaxError { span, problem: Problem::Trailing }),
+                (_, token)
+                    if self.is_lenient
+                        && let Some(next) = self.recover(&token, span, last) =>
+                {
+                    tokens.resume_at(next as usize);
+                    continue;
+                }
                 _ => return Err(SyntaxError::new(span, self.expectation())),
             }
             last = span;
@@ -144,7 +161,38 @@ impl Builder {
         if self.expect == Expect::Nothing {
             return Ok(());
         }
+        if self.is_lenient && self.open != NONE && matches!(self.expect, Colon | Value) {
+            self.scalar(Kind::Null, Span::empty(last.end), None);
+        }
         Err(SyntaxError { span: Span::empty(last.end), problem: Problem::Unfinished(self.expectation()) })
+    }
+
+    /// Supplies what would let an unexpected token stand, or passes over it. Returns where to read on.
+    #[cold]
+    fn recover(&mut self, token: &Token, span: Span, last: Span) -> Option<u32> {
+        use Expect::{Colon, CommaOrClose, ItemOrClose, KeyOrClose, Value};
+        let in_object = self.open != NONE && self.in_object();
+        let ends_member = matches!(token, Token::Comma | Token::CloseBrace | Token::CloseBracket);
+        match (self.expect, token) {
+            _ if self.open == NONE => return None,
+            (KeyOrClose | ItemOrClose, Token::Comma) => return Some(span.end),
+            (Colon, Token::String(_)) => self.scalar(Kind::Null, Span::empty(last.end), None),
+            (Colon | Value, _) if ends_member => self.scalar(Kind::Null, Span::empty(last.end), None),
+            (Colon, _) => self.expect = Value,
+            (CommaOrClose, Token::Colon) if in_object => {
+                // What was taken for a value is the next key.
+                let key = self.tree.slots.pop_if(|slot| slot.kind == Kind::String && slot.span == last)?;
+                self.count -= 1;
+                self.scalar(Kind::Null, Span::empty(self.tree.slots.last()?.span.end), None);
+                self.expect = KeyOrClose;
+                return Some(key.span.start);
+            }
+            (_, Token::CloseBrace | Token::CloseBracket) => self.leave(last.end),
+            (CommaOrClose, Token::String(_)) if in_object => self.expect = KeyOrClose,
+            (CommaOrClose, _) if !in_object && !matches!(token, Token::Colon) => self.expect = ItemOrClose,
+            _ => return None,
+        }
+        Some(span.start)
     }
 
     fn in_object(&self) -> bool {
@@ -263,6 +311,21 @@ mod tests {
         let tree = Tree::parse(r#"{"role": "user", "content": [{"type": "#);
         assert!(tree.error.as_ref().unwrap().is_unfinished());
         assert_eq!(tree.root().unwrap().string("role"), Some("user"));
+    }
+
+    #[test]
+    fn half_typed_text_keeps_every_member() {
+        for text in [
+            r#"{"a": [1 2] "b": 3}"#,
+            r#"{"a": , "b": 3}"#,
+            r#"{"a": "b": 3}"#,
+            r#"{"a" "b" 3}"#,
+            r#"{"a": [{"c": 1], , "b": 3"#,
+        ] {
+            let tree = Tree::parse_half_typed(text);
+            let members: Vec<_> = tree.root().unwrap().members().collect();
+            assert_eq!((members[0].0, members[1].0, members[1].1.raw()), ("a", "b", "3"), "{text}");
+        }
     }
 
     #[test]

@@ -87,7 +87,7 @@ impl<'a> Tokens<'a> {
         Some(Span::from(start as usize..end))
     }
 
-    fn resume_at(&mut self, offset: usize) {
+    pub fn resume_at(&mut self, offset: usize) {
         self.scanner = Scanner::new(&self.text[offset..], &STRICT);
         (self.base, self.previous_end) = (offset, offset);
     }
