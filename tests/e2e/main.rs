@@ -27,6 +27,7 @@ mod settings;
 mod shape;
 mod snapshots;
 mod stuck;
+mod suggestions;
 mod support;
 mod tasks;
 mod tool_entries;

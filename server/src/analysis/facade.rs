@@ -177,7 +177,7 @@ impl Analysis<'_> {
     }
 
     pub fn complete(&self, offset: u32) -> Option<Completions> {
-        completion::complete(self.ours()?, self.text(), offset)
+        completion::complete(&self.reading.document, self.text(), offset)
     }
 
     /// One list of messages for each conversation. In a transcript, the first is the one that resumes.

@@ -134,6 +134,29 @@ impl Document {
         Parsed { place, offsets, tree }
     }
 
+    /// The text with the items that are far from `offset` left out, or its line alone, and where `offset` is in that.
+    pub fn text_around(&self, offset: u32, text: Text) -> (String, usize) {
+        const NEAR: u32 = 64 << 10;
+        if self.outer().is_none() {
+            let line = self.units.span_of(self.units.index_at(offset));
+            return (text.slice(line).into_owned(), (offset - line.start) as usize);
+        }
+        let list = self.units.extent();
+        let centre = if list.touches(offset) { offset } else { list.end };
+        let first = self
+            .units
+            .index_at(centre.saturating_sub(NEAR).max(list.start))
+            .min(self.units.index_at(centre).saturating_sub(1));
+        let last = self
+            .units
+            .index_at(centre.saturating_add(NEAR).min(list.end))
+            .max(self.units.index_at(centre) + 1);
+        let near = self.units.span(first..self.units.count().min(last + 1));
+        let parts = [Span::new(0, list.start), near, Span::new(list.end, text.span().end)];
+        let left_out = if offset < list.start { 0 } else { near.start - list.start };
+        (parts.map(|part| text.slice(part)).concat(), (offset - left_out) as usize)
+    }
+
     /// The JSON Pointer of a unit. A line of JSONL is a root of its own.
     pub fn pointer_to(&self, place: Place) -> String {
         match (self.outer(), place) {

@@ -11,6 +11,7 @@ pub struct Abilities {
     /// Whether the client can refuse an edit that was made for an older version.
     pub checks_versions: bool,
     pub shows_disabled_actions: bool,
+    pub takes_snippets: bool,
 }
 
 impl Abilities {
@@ -19,7 +20,10 @@ impl Abilities {
         let offers_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
         let edits = client.workspace.as_ref().and_then(|workspace| workspace.workspace_edit.as_ref());
         let actions = client.text_document.as_ref().and_then(|documents| documents.code_action.as_ref());
+        let completion = client.text_document.as_ref().and_then(|documents| documents.completion.as_ref());
+        let items = completion.and_then(|completion| completion.completion_item.as_ref());
         Abilities {
+            takes_snippets: items.is_some_and(|items| items.snippet_support == Some(true)),
             shows_disabled_actions: actions.is_some_and(|actions| actions.disabled_support == Some(true)),
             encoding: if offers_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             checks_versions: edits.is_some_and(|edits| edits.document_changes == Some(true)),

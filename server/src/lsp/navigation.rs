@@ -63,7 +63,12 @@ impl Target<'_> {
     pub fn completion(self, position: Position) -> Option<CompletionResponse> {
         let found = self.buffer.analysis()?.complete(self.buffer.offset(position))?;
         let range = self.buffer.range(found.span);
+        let comma =
+            found.comma.map(|at| vec![TextEdit::new(self.buffer.range(Span::empty(at)), ",".to_owned())]);
+        let is_snippet = |item: &Completion| self.abilities.takes_snippets && item.snippet.is_some();
         let convert = |(rank, item): (usize, Completion)| CompletionItem {
+            insert_text_format: is_snippet(&item).then_some(InsertTextFormat::SNIPPET),
+            additional_text_edits: comma.clone(),
             label: item.label,
             kind: Some(match item.kind {
                 CompletionKind::Field => CompletionItemKind::PROPERTY,
@@ -73,7 +78,10 @@ impl Target<'_> {
             documentation: (!item.doc.is_empty()).then(|| Documentation::MarkupContent(markdown(item.doc))),
             sort_text: Some(format!("{rank:05}")),
             filter_text: Some(item.filter),
-            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(range, item.text))),
+            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(
+                range,
+                item.snippet.filter(|_| self.abilities.takes_snippets).unwrap_or(item.text),
+            ))),
             ..CompletionItem::default()
         };
         Some(CompletionResponse::Array(found.items.into_iter().enumerate().map(convert).collect()))

@@ -15,6 +15,8 @@ pub struct Options {
     pub first_invalid_byte: Option<u32>,
     /// The MCP client that the file's path names.
     pub dialect: Option<Dialect>,
+    /// Whether its name is one such as `request.json`, which is enough for completion.
+    pub is_named_as_request: bool,
     pub api_version: Option<ApiVersion>,
     /// Where the text was sent, for a request inside a recording.
     pub endpoint: Option<Endpoint>,

@@ -88,9 +88,10 @@ fn alternative(node: Node, expected: &Type) -> Option<&'static Object> {
     node.members().find_map(misspelled).or_else(|| expected.objects.iter().copied().find(needs_no_tag))
 }
 
-/// A field with a fixed value counts only with that value.
+/// Apart from the tag. A field with a fixed value counts only with that value.
 fn known_members(node: Node, object: &Object) -> usize {
     let allows = |field: &Field, value: Node| match field.value.words {
+        _ if object.tag_field().is_some_and(|tag| tag.name == field.name) => false,
         [word] if !field.value.scalars.contains(Scalars::STRING) => value.as_str() == Some(word),
         _ => true,
     };

@@ -108,6 +108,9 @@ impl Settings {
         let Some(path) = path else { return options };
         let relative = self.relative(path);
         options.syntax = Syntax::of_path(path).unwrap_or_default();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        options.is_named_as_request =
+            ["request", "claude", "anthropic"].iter().any(|word| stem.contains(word));
         let chosen = self.clients.iter().find(|(patterns, _)| patterns.cover(relative));
         options.dialect = Dialect::of_path(&path.to_string_lossy(), chosen.map(|(_, client)| *client));
         if let Some(dialect) =

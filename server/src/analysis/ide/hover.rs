@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use super::links::IdAt;
-use super::site::Site;
+use super::site;
 use crate::base::display::{alternatives, quote};
 use crate::base::text::{Span, Text};
 use crate::conversation::{self, Conversation, Located};
 use crate::document::Document;
-use crate::knowledge::blocks::{self, BlockKind};
+use crate::knowledge::api;
+use crate::knowledge::blocks::BlockKind;
 use crate::knowledge::clients::Unit;
 use crate::knowledge::models::{self, Model};
-use crate::knowledge::tools;
+use crate::knowledge::types::{Field, Scalars};
 use crate::model::BlockFacts;
 use crate::model::config::Config;
 use crate::rules::mcp::timeouts;
@@ -60,13 +61,24 @@ fn on_field(document: &Document, text: Text, offset: u32) -> Option<Hover> {
     if let Some(markdown) = on_config(document, node) {
         return Some(Hover { span, markdown });
     }
-    let site = Site::of(document, unit.place, object)?;
-    let doc = match (site, key, node.as_str()?) {
-        _ if node.kind() == Kind::Key => site.field(object, key)?.doc.to_owned(),
-        (Site::Block, "type", name) => blocks::find(name)?.doc.to_owned(),
-        (Site::Tool, "type", name) => tools::find(name)?.doc.to_owned(),
-        (Site::Request, "model", id) => describe_model(models::find(id)?),
-        _ => return None,
+    let known = document.holds_message(unit.place).then_some(&api::MESSAGE);
+    let config = Config::read(object.tree().root()?, document.options());
+    let doc = match config {
+        Some(config) => {
+            let server = config
+                .servers()
+                .find(|server| [server.entry.span(), server.launch.span()].contains(&object.span()))?;
+            describe_field(server.client.field(key).filter(|_| node.kind() == Kind::Key)?)
+        }
+        None => match *site::path_to(object, known)?.last()? {
+            site if site.expected.tag_key() == Some(key) && !site.object?.doc.is_empty() => {
+                site.object?.doc.to_owned()
+            }
+            site if node.kind() == Kind::Key => describe_field(site.field(key)?),
+            site => {
+                describe_model(site.field(key).filter(|_| key == "model").and(models::find(node.as_str()?))?)
+            }
+        },
     };
     Some(Hover { span, markdown: format!("{}\n\n{doc}", quote(node.as_str()?)) })
 }
@@ -98,6 +110,23 @@ fn on_config(document: &Document, node: Node) -> Option<String> {
         }
         _ => None,
     }
+}
+
+pub fn describe_field(field: &Field) -> String {
+    let (expected, need) = (field.value, if field.is_required { "Required" } else { "Optional" });
+    let words: Vec<_> = expected.words.iter().copied().chain(expected.tags()).collect();
+    let takes = match words.len() {
+        1..=8
+            if expected.objects.is_empty()
+                && !expected.scalars.contains(Scalars::STRING)
+                && expected.items.is_none() =>
+        {
+            alternatives(&words)
+        }
+        2..=8 if expected.words.is_empty() => format!("{} of type {}", expected.noun(), alternatives(&words)),
+        _ => expected.noun(),
+    };
+    format!("{}\n\n{need}: {takes}.", field.doc).trim_start().to_owned()
 }
 
 pub fn describe_model(model: &Model) -> String {

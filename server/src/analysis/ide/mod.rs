@@ -1,7 +1,6 @@
 //! What an editor asks about a document, in byte ranges.
 
 pub mod completion;
-mod cursor;
 pub mod hover;
 pub mod in_region;
 pub mod links;

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::base::secrets;
 use crate::base::text::Span;
-use crate::knowledge::{blocks, fields};
+use crate::knowledge::{api, blocks};
 use crate::model::Block;
 use crate::syntax::json::Node;
 
@@ -198,7 +198,7 @@ fn harmless_parts<'t>(node: Node, text: &'t str, zone: Zone) -> Vec<&'t str> {
     match key {
         _ if node.as_str().is_some_and(|value| value.trim().is_empty()) => vec![text],
         "type" if blocks::find(text).is_some() => vec![text],
-        "role" if fields::ROLES.contains(&text) => vec![text],
+        "role" if api::MESSAGE.tagged(text).is_some() => vec![text],
         _ if zone.contains(Zone::BROKEN) => Vec::new(),
         "name" if zone.contains(Zone::PRIVATE_NAME) => Vec::new(),
         _ if WORDS.contains(&key) => word(text),

@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use table::{CLAUDE_CODE, CLIENTS, PLUGIN_FILE, UNKNOWN_CLIENT};
 
-use super::fields::Field;
+use super::types::Field;
 use crate::base::Severity;
 
 #[derive(Debug)]
@@ -155,6 +155,14 @@ impl PartialEq for Dialect {
 impl Client {
     pub fn has(&self, habit: EntryBehaviour) -> bool {
         self.habits.contains(habit)
+    }
+
+    pub fn all_fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
+        self.fields.iter().copied().flatten()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        self.all_fields().find(|field| field.name == name)
     }
 
     pub fn is_claude_code(&self) -> bool {

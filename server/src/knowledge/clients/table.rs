@@ -3,24 +3,27 @@
 use super::Unit::{Milliseconds, Seconds};
 use super::{Client, EntryBehaviour, File, FileBehaviour, Timeout, VariableSpellings};
 use crate::base::Severity::{Error, Warning};
-use crate::knowledge::fields::Value::{Any, Array, Boolean, Number, Object, String};
-use crate::knowledge::fields::{Field, optional};
+use crate::knowledge::types::{ANY, BOOLEAN, Field, NOTHING, NUMBER, STRING, Type, optional};
 
-const TYPE: Field = optional("type", String, "How the client talks to the server.");
-const COMMAND: Field = optional("command", String, "The program to start, without its arguments.");
-const ARGS: Field = optional("args", Array, "The program's arguments, each a string.");
-const ENV: Field = optional("env", Object(&[]), "Environment variables for the program.");
-const URL: Field = optional("url", String, "The address of a remote server.");
-const HEADERS: Field = optional("headers", Object(&[]), "HTTP headers sent to a remote server.");
-const CWD: Field = optional("cwd", String, "The folder in which the program starts.");
-const DISABLED: Field = optional("disabled", Boolean, "Keeps the entry without starting the server.");
-const ENABLED: Field = optional("enabled", Boolean, "Whether the server is started.");
-const OAUTH: Field = optional("oauth", Any, "OAuth settings for a remote server.");
-const ENV_FILE: Field = optional("envFile", String, "A file of environment variables for the program.");
-const AUTO_APPROVE: Field = optional("autoApprove", Array, "Tools that run without asking.");
-const DISABLED_TOOLS: Field = optional("disabledTools", Array, "Tools to hide from the model.");
-const MILLISECONDS: Field = optional("timeout", Number, "How long to wait, in milliseconds.");
-const SECONDS: Field = optional("timeout", Number, "How long to wait, in seconds.");
+const STRINGS: Type = Type { items: Some(&STRING), ..NOTHING };
+const STRING_MAP: Type = Type { values: Some(&STRING), ..NOTHING };
+const OBJECT: Type = Type { values: Some(&ANY), ..NOTHING };
+
+const TYPE: Field = optional("type", &STRING, "How the client talks to the server.");
+const COMMAND: Field = optional("command", &STRING, "The program to start, without its arguments.");
+const ARGS: Field = optional("args", &STRINGS, "The program's arguments, each a string.");
+const ENV: Field = optional("env", &STRING_MAP, "Environment variables for the program.");
+const URL: Field = optional("url", &STRING, "The address of a remote server.");
+const HEADERS: Field = optional("headers", &STRING_MAP, "HTTP headers sent to a remote server.");
+const CWD: Field = optional("cwd", &STRING, "The folder in which the program starts.");
+const DISABLED: Field = optional("disabled", &BOOLEAN, "Keeps the entry without starting the server.");
+const ENABLED: Field = optional("enabled", &BOOLEAN, "Whether the server is started.");
+const OAUTH: Field = optional("oauth", &ANY, "OAuth settings for a remote server.");
+const ENV_FILE: Field = optional("envFile", &STRING, "A file of environment variables for the program.");
+const AUTO_APPROVE: Field = optional("autoApprove", &STRINGS, "Tools that run without asking.");
+const DISABLED_TOOLS: Field = optional("disabledTools", &STRINGS, "Tools to hide from the model.");
+const MILLISECONDS: Field = optional("timeout", &NUMBER, "How long to wait, in milliseconds.");
+const SECONDS: Field = optional("timeout", &NUMBER, "How long to wait, in seconds.");
 const LOCAL: &[Field] = &[COMMAND, ARGS, ENV];
 const REMOTE: &[Field] = &[URL, HEADERS];
 
@@ -98,8 +101,8 @@ pub static CLIENTS: &[Client] = &[
         ignored_fields: &["disabled", "cwd", "environment"],
         habits: VALIDATES.union(EntryBehaviour::RUNS_WITHOUT_SHELL),
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, OAUTH,
-            optional("headersHelper", String, "A command that prints headers for a remote server."),
-            optional("alwaysLoad", Boolean, "Loads the server's tools at once, rather than on a search.")]],
+            optional("headersHelper", &STRING, "A command that prints headers for a remote server."),
+            optional("alwaysLoad", &BOOLEAN, "Loads the server's tools at once, rather than on a search.")]],
         ..NEUTRAL
     },
     Client {
@@ -136,8 +139,8 @@ pub static CLIENTS: &[Client] = &[
         unexpanded: VariableSpellings::NO_DOLLAR,
         habits: EntryBehaviour::OBEYS_TYPE.union(EntryBehaviour::HAS_INPUTS),
         fields: &[LOCAL, REMOTE, &[TYPE, CWD, ENV_FILE, OAUTH,
-            optional("dev", Object(&[]), "Watches and debugs a server that you are developing."),
-            optional("sandboxEnabled", Boolean, "Runs the program in a sandbox.")]],
+            optional("dev", &OBJECT, "Watches and debugs a server that you are developing."),
+            optional("sandboxEnabled", &BOOLEAN, "Runs the program in a sandbox.")]],
         ..NEUTRAL
     },
     Client {
@@ -180,7 +183,7 @@ pub static CLIENTS: &[Client] = &[
         unexpanded: ALL_BUT_ENV.difference(VariableSpellings::WORKSPACE),
         habits: VALIDATES.union(EntryBehaviour::FAULT_COSTS_FILE),
         fields: &[LOCAL, REMOTE, &[TYPE, SECONDS, CWD, DISABLED, DISABLED_TOOLS, Field { name: "alwaysAllow", ..AUTO_APPROVE },
-            optional("watchPaths", Array, "Files whose change restarts the server.")]],
+            optional("watchPaths", &STRINGS, "Files whose change restarts the server.")]],
         ..NEUTRAL
     },
     Client {
@@ -202,7 +205,7 @@ pub static CLIENTS: &[Client] = &[
         timeout: Some(IN_MILLISECONDS),
         variables: &["${env:NAME}"],
         habits: VALIDATES.difference(EntryBehaviour::CHECKS_URL).union(EntryBehaviour::RUNS_WITHOUT_SHELL).union(EntryBehaviour::LEAVES_ARGS_UNEXPANDED),
-        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, DISABLED, OAUTH, optional("oauthScopes", Array, "The OAuth scopes to ask for.")]],
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, DISABLED, OAUTH, optional("oauthScopes", &STRINGS, "The OAuth scopes to ask for.")]],
         ..NEUTRAL
     },
     Client {
@@ -220,10 +223,10 @@ pub static CLIENTS: &[Client] = &[
         variables: &["${NAME}", "${NAME:-default}"],
         unexpanded: VariableSpellings::ENV.union(VariableSpellings::INPUT).union(VariableSpellings::PROCESS_ENV),
         fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, OAUTH,
-            optional("httpUrl", String, "The address of a streamable HTTP server."),
-            optional("trust", Boolean, "Runs all its tools without asking."),
-            optional("description", String, "What the server is for."),
-            optional("includeTools", Array, "The only tools to offer."),
+            optional("httpUrl", &STRING, "The address of a streamable HTTP server."),
+            optional("trust", &BOOLEAN, "Runs all its tools without asking."),
+            optional("description", &STRING, "What the server is for."),
+            optional("includeTools", &STRINGS, "The only tools to offer."),
             Field { name: "excludeTools", ..DISABLED_TOOLS }]],
         ..NEUTRAL
     },
@@ -239,7 +242,7 @@ pub static CLIENTS: &[Client] = &[
         variables: &["${NAME}", "${NAME:-default}"],
         unexpanded: VariableSpellings::INPUT,
         habits: VALIDATES,
-        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, optional("tools", Array, "The tools to offer, or `[\"*\"]`.")]],
+        fields: &[LOCAL, REMOTE, &[TYPE, MILLISECONDS, CWD, optional("tools", &STRINGS, "The tools to offer, or `[\"*\"]`.")]],
         ..NEUTRAL
     },
     Client {
@@ -251,7 +254,7 @@ pub static CLIENTS: &[Client] = &[
         ],
         timeout: Some(Timeout { unit: Seconds, out_of_range: "cuts it to 600", most: Some((600.0, Warning)), on_invalid: None }),
         habits: EntryBehaviour::HAS_EXTENSIONS,
-        fields: &[LOCAL, REMOTE, &[SECONDS, ENABLED, optional("settings", Object(&[]), "Settings for an extension's server.")]],
+        fields: &[LOCAL, REMOTE, &[SECONDS, ENABLED, optional("settings", &OBJECT, "Settings for an extension's server.")]],
         ..NEUTRAL
     },
     Client {
@@ -268,7 +271,7 @@ pub static CLIENTS: &[Client] = &[
         habits: VALIDATES.difference(EntryBehaviour::CHECKS_URL).union(EntryBehaviour::NEEDS_TYPE).union(EntryBehaviour::COMMAND_IS_LIST)
             .union(EntryBehaviour::FAULT_COSTS_FILE),
         fields: &[REMOTE, &[TYPE, MILLISECONDS, ENABLED, CWD, OAUTH, Field { name: "environment", ..ENV },
-            optional("command", Array, "The program and its arguments, as one array.")]],
+            optional("command", &STRINGS, "The program and its arguments, as one array.")]],
         ..NEUTRAL
     },
 ];

@@ -3,7 +3,6 @@
 use super::files;
 use crate::base::Severity;
 use crate::knowledge::clients::{Client, EntryBehaviour};
-use crate::knowledge::fields;
 use crate::model::config::Config;
 use crate::rules::{Finding, regrade};
 use crate::syntax::fix::{Applicability, Fix};
@@ -40,9 +39,7 @@ pub fn keep_off(config: &Config, found: &mut [Finding]) {
 
 fn is_off_in_vain(client: &Client, entry: Node) -> bool {
     entry.members().any(|(key, switch)| {
-        let is_heeded = || {
-            switch.as_bool().is_some() && client.fields.iter().any(|table| fields::find(table, key).is_some())
-        };
+        let is_heeded = || switch.as_bool().is_some() && client.field(key).is_some();
         means_off(key, switch) && !is_heeded()
     })
 }
