@@ -150,7 +150,7 @@ fn a_suggestion_brings_its_commas_and_its_required_fields() {
         (
             r#", "tools": [{"type": "|"}]"#,
             "computer_20251124",
-            r#", "tools": [{"type": "computer_20251124", "display_width_px": 1024, "display_height_px": 768, "name": "computer"}]"#,
+            r#", "tools": [{"type": "computer_20251124", "name": "computer", "display_width_px": 1024, "display_height_px": 768}]"#,
         ),
         (
             r#", "messages": [{"role": "user", "content": [{"type": "im|"}]}]"#,

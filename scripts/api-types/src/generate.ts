@@ -46,7 +46,8 @@ function typeReference(type: Type): string {
 
 function objectStatic(name: string, object: ObjectType): string {
   const notes = NOTES[family(name)] ?? {};
-  const fields = ordered(object.fields, [...TAGS, ...Object.keys(notes)], (field) => field.name);
+  const fixed = object.fields.filter((field) => field.name === 'name' && field.type.words.length === 1).map((field) => field.name);
+  const fields = ordered(object.fields, [...TAGS, ...fixed, ...Object.keys(notes)], (field) => field.name);
   const tags = fields[0] && TAGS.includes(fields[0].name) ? fields[0].type.words : [];
   const rows = fields.map((field) => {
     const note = notes[field.name] ?? SHARED_NOTES[field.name] ?? '';

@@ -209,6 +209,7 @@ export const NOTES: Record<string, Record<string, string>> = {
   ThinkingConfigDisabled: { $: 'The model does not think.' },
   ThinkingConfigBetweenTools: { $: 'What Sonnet 5.5 takes in the place of `disabled`.' },
 
+  ResumptionEnabled: { $: 'Lets an interrupted response be picked up again.' },
   ThreadCreate: { $: 'Starts a thread.' },
   ThreadContinue: { $: 'Adds to a thread, which holds the system prompt and the tools.' },
   ClearToolUsesEdit: { $: 'Clears old tool results.' },

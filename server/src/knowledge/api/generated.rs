@@ -16,10 +16,10 @@ pub static ADVISOR_RESULT_BLOCK: Object = Object { tags: &["advisor_result"], is
 
 pub static ADVISOR_TOOL_20260301: Object = Object { tags: &["advisor_20260301"], is_open: false, doc: "Consults another model, on the server (beta).", fields: &[
     required("type", &Type { words: &["advisor_20260301"], ..NOTHING }, ""),
+    required("name", &Type { words: &["advisor"], ..NOTHING }, ""),
     required("model", &MODEL, "The model that advises."),
     optional("caching", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the advisor's prompt."),
     optional("max_tokens", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "The longest advice, at least 1024."),
-    required("name", &Type { words: &["advisor"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
     optional("defer_loading", &BOOLEAN, "Keeps the tool out of the prompt until a search finds it."),
@@ -821,7 +821,7 @@ pub static REQUEST: Object = Object { tags: &[], is_open: false, doc: "A request
     optional("context_management", &Type { scalars: Scalars::NULL, objects: &[&CONTEXT_MANAGEMENT_CONFIG], ..NOTHING }, "Edits that clear or compact old context (beta)."),
     optional("compaction", &Type { scalars: Scalars::NULL, objects: &[&COMPACTION_CONFIG], ..NOTHING }, "Asks for the conversation to be compacted (beta)."),
     optional("thread", &Type { scalars: Scalars::NULL, objects: &[&THREAD_CREATE, &THREAD_CONTINUE], ..NOTHING }, "Keeps the history on the server; `continue` sends only new turns (beta)."),
-    optional("resumption", &Type { scalars: Scalars::NULL, objects: &[&RESUMPTION_DISABLED, &RESUMPTION_ENABLED], ..NOTHING }, "Resumes an interrupted response (beta)."),
+    optional("resumption", &Type { scalars: Scalars::NULL, objects: &[&RESUMPTION_ENABLED, &RESUMPTION_DISABLED], ..NOTHING }, "Resumes an interrupted response (beta)."),
     optional("fallbacks", &Type { scalars: Scalars::NULL, words: &["default"], items: Some(&Type { objects: &[&FALLBACK], ..NOTHING }), ..NOTHING }, "Models to try after a refusal (beta)."),
     optional("fallback_credit_token", &Type { scalars: Scalars::STRING.union(Scalars::NULL), objects: &[&FALLBACK_CREDIT_TOKEN], ..NOTHING }, "Carries credit over to a retry on a fallback model (beta)."),
     optional("billing_policy", &Type { scalars: Scalars::NULL, objects: &[&BILLING_POLICY], ..NOTHING }, "Who is billed for the request (beta)."),
@@ -880,7 +880,7 @@ pub static RESUMPTION_DISABLED: Object = Object { tags: &["disabled"], is_open: 
     required("type", &Type { words: &["disabled"], ..NOTHING }, ""),
 ] };
 
-pub static RESUMPTION_ENABLED: Object = Object { tags: &["enabled"], is_open: false, doc: "", fields: &[
+pub static RESUMPTION_ENABLED: Object = Object { tags: &["enabled"], is_open: false, doc: "Lets an interrupted response be picked up again.", fields: &[
     required("type", &Type { words: &["enabled"], ..NOTHING }, ""),
     optional("token", &Type { scalars: Scalars::STRING.union(Scalars::NULL), ..NOTHING }, ""),
 ] };
@@ -1106,10 +1106,10 @@ pub static TOOL_CHOICE_TOOL: Object = Object { tags: &["tool"], is_open: false, 
 
 pub static TOOL_COMPUTER_USE_20241022: Object = Object { tags: &["computer_20241022"], is_open: false, doc: "A screen, mouse and keyboard that your code drives (beta).", fields: &[
     required("type", &Type { words: &["computer_20241022"], ..NOTHING }, ""),
+    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     required("display_width_px", &NUMBER, "The width of the screen."),
     required("display_height_px", &NUMBER, "The height of the screen."),
     optional("display_number", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "The X11 display."),
-    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
     optional("defer_loading", &BOOLEAN, "Keeps the tool out of the prompt until a search finds it."),
@@ -1119,10 +1119,10 @@ pub static TOOL_COMPUTER_USE_20241022: Object = Object { tags: &["computer_20241
 
 pub static TOOL_COMPUTER_USE_20250124: Object = Object { tags: &["computer_20250124"], is_open: false, doc: "A screen, mouse and keyboard that your code drives (beta).", fields: &[
     required("type", &Type { words: &["computer_20250124"], ..NOTHING }, ""),
+    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     required("display_width_px", &NUMBER, "The width of the screen."),
     required("display_height_px", &NUMBER, "The height of the screen."),
     optional("display_number", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "The X11 display."),
-    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
     optional("defer_loading", &BOOLEAN, "Keeps the tool out of the prompt until a search finds it."),
@@ -1132,11 +1132,11 @@ pub static TOOL_COMPUTER_USE_20250124: Object = Object { tags: &["computer_20250
 
 pub static TOOL_COMPUTER_USE_20251124: Object = Object { tags: &["computer_20251124"], is_open: false, doc: "A screen, mouse and keyboard that your code drives (beta).", fields: &[
     required("type", &Type { words: &["computer_20251124"], ..NOTHING }, ""),
+    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     required("display_width_px", &NUMBER, "The width of the screen."),
     required("display_height_px", &NUMBER, "The height of the screen."),
     optional("display_number", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "The X11 display."),
     optional("enable_zoom", &BOOLEAN, "Lets the model zoom into a region."),
-    required("name", &Type { words: &["computer"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
     optional("defer_loading", &BOOLEAN, "Keeps the tool out of the prompt until a search finds it."),
@@ -1228,8 +1228,8 @@ pub static TOOL_TEXT_EDITOR_20250429: Object = Object { tags: &["text_editor_202
 
 pub static TOOL_TEXT_EDITOR_20250728: Object = Object { tags: &["text_editor_20250728"], is_open: false, doc: "A file editor that your code runs.", fields: &[
     required("type", &Type { words: &["text_editor_20250728"], ..NOTHING }, ""),
-    optional("max_characters", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a viewed file."),
     required("name", &Type { words: &["str_replace_based_edit_tool"], ..NOTHING }, ""),
+    optional("max_characters", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a viewed file."),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
     optional("defer_loading", &BOOLEAN, "Keeps the tool out of the prompt until a search finds it."),
@@ -1284,8 +1284,8 @@ pub static USER_MESSAGE: Object = Object { tags: &["user"], is_open: false, doc:
 
 pub static WAIT_TOOL_20261101: Object = Object { tags: &["wait_20261101"], is_open: false, doc: "Lets the model wait for calls that are still running.", fields: &[
     required("type", &Type { words: &["wait_20261101"], ..NOTHING }, ""),
-    optional("max_wait_seconds", &NUMBER, "The longest wait."),
     required("name", &Type { words: &["wait"], ..NOTHING }, ""),
+    optional("max_wait_seconds", &NUMBER, "The longest wait."),
     optional("cache_control", &Type { scalars: Scalars::NULL, objects: &[&CACHE_CONTROL_EPHEMERAL], ..NOTHING }, "Caches the prompt up to here. A request may have four markers."),
 ] };
 
@@ -1298,10 +1298,10 @@ pub static WEB_FETCH_BLOCK: Object = Object { tags: &["web_fetch_result"], is_op
 
 pub static WEB_FETCH_TOOL_20250910: Object = Object { tags: &["web_fetch_20250910"], is_open: false, doc: "Fetches a page, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_fetch_20250910"], ..NOTHING }, ""),
+    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("citations", &Type { scalars: Scalars::NULL, objects: &[&CITATIONS_CONFIG], ..NOTHING }, "Whether the reply may cite fetched pages."),
     optional("max_content_tokens", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a fetched page to this length."),
     optional("url_sources", &Type { scalars: Scalars::NULL, objects: &[&WEB_FETCH_URL_SOURCES], ..NOTHING }, "Where URLs to fetch may come from."),
-    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1313,10 +1313,10 @@ pub static WEB_FETCH_TOOL_20250910: Object = Object { tags: &["web_fetch_2025091
 
 pub static WEB_FETCH_TOOL_20260209: Object = Object { tags: &["web_fetch_20260209"], is_open: false, doc: "Fetches a page, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_fetch_20260209"], ..NOTHING }, ""),
+    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("citations", &Type { scalars: Scalars::NULL, objects: &[&CITATIONS_CONFIG], ..NOTHING }, "Whether the reply may cite fetched pages."),
     optional("max_content_tokens", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a fetched page to this length."),
     optional("url_sources", &Type { scalars: Scalars::NULL, objects: &[&WEB_FETCH_URL_SOURCES], ..NOTHING }, "Where URLs to fetch may come from."),
-    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1328,11 +1328,11 @@ pub static WEB_FETCH_TOOL_20260209: Object = Object { tags: &["web_fetch_2026020
 
 pub static WEB_FETCH_TOOL_20260309: Object = Object { tags: &["web_fetch_20260309"], is_open: false, doc: "Fetches a page, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_fetch_20260309"], ..NOTHING }, ""),
+    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("citations", &Type { scalars: Scalars::NULL, objects: &[&CITATIONS_CONFIG], ..NOTHING }, "Whether the reply may cite fetched pages."),
     optional("max_content_tokens", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a fetched page to this length."),
     optional("url_sources", &Type { scalars: Scalars::NULL, objects: &[&WEB_FETCH_URL_SOURCES], ..NOTHING }, "Where URLs to fetch may come from."),
     optional("use_cache", &BOOLEAN, "Whether a cached copy of a page will do."),
-    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1344,11 +1344,11 @@ pub static WEB_FETCH_TOOL_20260309: Object = Object { tags: &["web_fetch_2026030
 
 pub static WEB_FETCH_TOOL_20260318: Object = Object { tags: &["web_fetch_20260318"], is_open: false, doc: "Fetches a page, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_fetch_20260318"], ..NOTHING }, ""),
+    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("citations", &Type { scalars: Scalars::NULL, objects: &[&CITATIONS_CONFIG], ..NOTHING }, "Whether the reply may cite fetched pages."),
     optional("max_content_tokens", &Type { scalars: Scalars::NUMBER.union(Scalars::NULL), ..NOTHING }, "Cuts a fetched page to this length."),
     optional("url_sources", &Type { scalars: Scalars::NULL, objects: &[&WEB_FETCH_URL_SOURCES], ..NOTHING }, "Where URLs to fetch may come from."),
     optional("use_cache", &BOOLEAN, "Whether a cached copy of a page will do."),
-    required("name", &Type { words: &["web_fetch"], ..NOTHING }, ""),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1413,8 +1413,8 @@ pub static WEB_SEARCH_RESULT_BLOCK: Object = Object { tags: &["web_search_result
 
 pub static WEB_SEARCH_TOOL_20250305: Object = Object { tags: &["web_search_20250305"], is_open: false, doc: "Searches the web, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_search_20250305"], ..NOTHING }, ""),
-    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     required("name", &Type { words: &["web_search"], ..NOTHING }, ""),
+    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1426,8 +1426,8 @@ pub static WEB_SEARCH_TOOL_20250305: Object = Object { tags: &["web_search_20250
 
 pub static WEB_SEARCH_TOOL_20260209: Object = Object { tags: &["web_search_20260209"], is_open: false, doc: "Searches the web, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_search_20260209"], ..NOTHING }, ""),
-    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     required("name", &Type { words: &["web_search"], ..NOTHING }, ""),
+    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
@@ -1439,8 +1439,8 @@ pub static WEB_SEARCH_TOOL_20260209: Object = Object { tags: &["web_search_20260
 
 pub static WEB_SEARCH_TOOL_20260318: Object = Object { tags: &["web_search_20260318"], is_open: false, doc: "Searches the web, on the server. From 20260209 on it filters results by running code.", fields: &[
     required("type", &Type { words: &["web_search_20260318"], ..NOTHING }, ""),
-    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     required("name", &Type { words: &["web_search"], ..NOTHING }, ""),
+    optional("user_location", &Type { scalars: Scalars::NULL, objects: &[&USER_LOCATION], ..NOTHING }, "Localises results."),
     optional("allowed_callers", &Type { items: Some(&Type { words: &["direct", "code_execution_20250825", "code_execution_20260120", "code_execution_20260521"], ..NOTHING }), ..NOTHING }, "Who may call it: `direct`, or a code execution version."),
     optional("allowed_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "The only hosts to use, subdomains included. No scheme."),
     optional("blocked_domains", &Type { scalars: Scalars::NULL, items: Some(&STRING), ..NOTHING }, "Hosts never to use. Not together with `allowed_domains`."),
