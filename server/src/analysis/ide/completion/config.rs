@@ -44,16 +44,12 @@ pub fn suggest(config: &Config, options: &Arc<Options>, cursor: &Cursor) -> Opti
                 .collect(),
             Some(key) => values.choices(client.field(key)?.value),
         }
-    } else if !cursor.is_key() {
-        return None;
-    } else if config.root.span() == parent.span()
-        && parent.children().count() > 1
-        && config.server_maps().next().is_some()
+    } else if cursor.is_key()
+        && is_parent(config.root)
+        && !config.servers().any(|server| server.entry.is_object())
     {
-        return None;
-    } else if is_parent(config.root) {
         Vec::from_iter(server_map(config, cursor))
-    } else if config.server_maps().any(is_parent) && !cursor.has_colon {
+    } else if cursor.is_key() && !cursor.has_colon && config.server_maps().any(is_parent) {
         servers(client, values)
     } else {
         return None;
@@ -78,8 +74,13 @@ fn server_map(config: &Config, cursor: &Cursor) -> Option<Suggestion> {
         format!("The MCP servers that {} starts, by name.", config.dialect.client.name),
         form,
     );
+    let is_absent = config.root.get(key).is_none();
     let is_read = !config.dialect.has(FileBehaviour::WRONG_PLACE | FileBehaviour::OLD_PLACE);
-    is_read.then_some(Suggestion { kind: CompletionKind::Field, is_needed: !cursor.has_colon, ..suggestion })
+    (is_read && is_absent).then_some(Suggestion {
+        kind: CompletionKind::Field,
+        is_needed: !cursor.has_colon,
+        ..suggestion
+    })
 }
 
 /// A field, with the `type` that the client needs beside it.
