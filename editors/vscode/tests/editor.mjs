@@ -76,6 +76,23 @@ export class Editor {
     await this.press('Enter');
   }
 
+  type(text) {
+    return this.page.keyboard.type(text);
+  }
+
+  // Accepts the suggestion that comes first for what has been typed. The list is asked for anew until the server is up.
+  async accept(label) {
+    const row = this.find('.suggest-widget .monaco-list-row.focused .label-name', new RegExp(`^${label}$`));
+    const ask = async () => {
+      if (await this.find('.suggest-widget.visible').isVisible()) await this.press('Escape');
+      await this.press('Control+Space');
+      await row.waitFor({ timeout: 3000 }).catch(unlessTimeout);
+    };
+    await repeatUntil(`the suggestion ${label}`, ask, () => row.isVisible());
+    await this.press('Enter');
+    await row.waitFor({ state: 'hidden' });
+  }
+
   async save(file) {
     const before = this.saved(file);
     const action = async () => {

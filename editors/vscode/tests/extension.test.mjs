@@ -93,6 +93,47 @@ editorTest('a quick fix mends the file', { files: { 'request.json': broken } }, 
   assert.equal(await editor.save('request.json'), mended);
 });
 
+editorTest('a request is written from an empty file by completion', { files: { 'request.json': '' } }, async (editor) => {
+  // The last stop of a snippet is its end.
+  const fill = async (...values) => {
+    for (const value of values) {
+      await editor.type(value);
+      await editor.press('Tab');
+    }
+  };
+  await editor.focus();
+  await editor.accept('request');
+  await editor.press('Tab', 'Tab');
+  await fill('Is it raining?');
+  await editor.press('ArrowUp', 'ArrowUp', 'End', 'Enter');
+  await editor.type('tools');
+  await editor.accept('tools');
+  await fill('weather', 'Looks outside.', '');
+  await editor.press('ArrowDown', 'End', 'ArrowLeft', 'Enter');
+  await editor.type('call');
+  await editor.accept('assistant with a call');
+  await fill('', '', '');
+  await editor.waitForSquiggles('error', 1);
+  await editor.press('Enter');
+  await editor.accept('user with results');
+  await fill('Rain.');
+  await editor.waitForSquiggles('error', 0);
+  const { messages, tools } = JSON.parse(await editor.save('request.json'));
+  const [call] = messages[1].content;
+  assert.deepEqual([tools[0].name, call.name, messages[0].content], ['weather', 'weather', 'Is it raining?']);
+  assert.deepEqual(messages[2].content, [{ type: 'tool_result', tool_use_id: call.id, content: 'Rain.' }]);
+});
+
+editorTest(
+  'a mistake in turnlint.toml is marked on its line',
+  { files: { 'request.json': mended, 'turnlint.toml': '[rules]\nempty-txet = "off"\n' } },
+  async (editor) => {
+    await editor.findNotification('empty-txet');
+    await editor.pressUntilVisible(['F8'], editor.find('.marker-widget .descriptioncontainer', 'empty-text'));
+    await editor.cursorAt(2).waitFor();
+  },
+);
+
 const record = (uuid, parentUuid) =>
   JSON.stringify({ type: 'user', uuid, parentUuid, sessionId: 's', message: { content: 'Hi.' } });
 const glued = `${record('a', null)}${record('b', 'a')}\n`;
