@@ -167,7 +167,7 @@ fn inspect_head(root: Node, head: &Head, options: &Options, found: &mut Vec<Find
     syntax::inspect_head(root, found);
     let start = found.len();
     tools::inspect(root, head, options, found);
-    request::inspect(root, head, found);
+    request::inspect(root, head, options, found);
     messages::content::inspect_system(root, found);
     found.extend(types::of_head(root, head, &found[start..]));
 }

@@ -4,6 +4,7 @@ use super::conversions;
 use crate::base::display::quote;
 use crate::knowledge::models;
 use crate::model::Head;
+use crate::model::options::Options;
 use crate::rules::case::OtherVendors::MayAccept;
 use crate::rules::case::{Case, Scope};
 use crate::rules::{Example, Finding, REJECTED, rules};
@@ -16,7 +17,7 @@ rules! {
 
     /// The model is one that Anthropic's API no longer has, and answers with a 404.
     ///
-    /// Cloud platforms keep their own dates, so their spellings of an id pass.
+    /// Cloud platforms keep their own dates, so their spellings of an id pass. So does a recording.
     RETIRED_MODEL: "retired-model", Hint,
     case: Case::body(Scope::Request, MayAccept),
     example: Example::fields(r#"
@@ -64,9 +65,11 @@ rules! {
         "thread": {"type": "continue", "previous_message_id": "msg_1"}"#);
 }
 
-pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
     found.extend(previous_message_id(root));
-    found.extend(retired_model(root));
+    if options.endpoint.is_none() {
+        found.extend(retired_model(root));
+    }
     found.extend(root.list("stop_sequences").filter_map(blank_sequence));
     found.extend(email_as_user_id(root));
     if let Some(format) = root.field("output_format") {

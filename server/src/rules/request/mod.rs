@@ -13,6 +13,7 @@ pub mod thinking;
 use super::Rule;
 use crate::conversation::Conversation;
 use crate::model::Head;
+use crate::model::options::Options;
 use crate::rules::Finding;
 use crate::syntax::json::Node;
 
@@ -28,9 +29,9 @@ pub static MODULES: &[&[&Rule]] = &[
     batches::RULES,
 ];
 
-pub fn inspect(root: Node, head: &Head, found: &mut Vec<Finding>) {
+pub fn inspect(root: Node, head: &Head, options: &Options, found: &mut Vec<Finding>) {
     caching::inspect_head(root, head, found);
-    fields::inspect(root, head, found);
+    fields::inspect(root, head, options, found);
     limits::inspect(root, head, found);
     thinking::inspect(root, head, found);
     sampling::inspect(root, head, found);
