@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use turnlint::analysis::Applicability;
 
 use crate::support::build::*;
-use crate::support::harness::{check, check_as, check_text};
+use crate::support::harness::{Linted, check, check_as, check_text, options};
 
 const TYPE: &str = "invalid-field-type";
 const MISSING: &str = "missing-field";
@@ -32,6 +32,8 @@ fn a_fault_in_the_head_has_one_finding_and_is_mended_as_it_was_meant() {
         (json!({"stream": "yes"}), TYPE, json!({"stream": true})),
         (json!({"stream": null}), "invalid-field-type:warning", json!({})),
         (json!({"system": null}), TYPE, json!({})),
+        (json!({"system": false}), TYPE, json!({})),
+        (json!({"thinking": []}), TYPE, json!({})),
         (json!({"system": ["Hi."]}), TYPE, json!({"system": [text("Hi.")]})),
         (json!({"system": text("Hi.")}), TYPE, json!({"system": [text("Hi.")]})),
         (json!({"system": [{"text": "Hi."}]}), MISSING, json!({"system": [text("Hi.")]})),
@@ -173,4 +175,15 @@ fn a_built_in_tool_without_its_type_is_not_taken_for_a_custom_one() {
         &[MISSING],
     );
     assert!(linted.offers(&linted.findings[0])[0].1.contains("web_fetch_2"));
+}
+
+#[test]
+fn a_value_with_two_readings_has_no_safe_fix() {
+    let search =
+        json!({"type": "web_search_20250305", "name": "web_search", "blocked_domains": "a.org b.org"});
+    for fields in [json!({"system": false}), json!({"system": true}), json!({"tools": [search]})] {
+        let body = pretty(&head(fields));
+        let linted = Linted::new(&body, options("a.json", ""));
+        assert_eq!(linted.fixed(Applicability::Safe).codes(), [TYPE]);
+    }
 }

@@ -68,6 +68,11 @@ pub fn report_no_tag(path: &[Site], misfits: &mut Misfits) {
     // What a message says does not show who said it.
     let likely =
         site.likely_objects().into_iter().filter(knows_a_key).find(is_complete).filter(|_| !is_message(site));
+    let answers_server = site
+        .node
+        .string("tool_use_id")
+        .is_some_and(|id| id.starts_with("srvtoolu_") || id.starts_with("mcptoolu_"));
+    let likely = likely.filter(|&object| !(answers_server && *object == api::TOOL_RESULT_BLOCK));
     // Which version of a tool is meant, only a person knows.
     let is_versioned = likely.is_some_and(|object| tools::family(object.tags[0]) != object.tags[0]);
     let applicability = if is_versioned { Applicability::Choice } else { Applicability::Unsafe };

@@ -32,9 +32,11 @@ pub fn report(path: &[Site], misfits: &mut Misfits) {
     if is_unset && !above.last().is_some_and(|&owner| refuses_null(owner, node)) {
         finding = finding.severity(Severity::Warning).effect(MAY_BE_REJECTED);
     }
+    let field = above.last().zip(node.key_name()).and_then(|(owner, key)| owner.field(key));
+    let is_required = field.is_some_and(|field| field.is_required);
     let is_no_message = is_message(*site);
     misfits.add(
-        finding.case_if(is_no_message, misfit::case_when_sent(path)).fixes(converted(*site)),
+        finding.case_if(is_no_message, misfit::case_when_sent(path)).fixes(converted(*site, is_required)),
         node.member_span(),
     );
 }
@@ -52,13 +54,15 @@ fn refuses_null(owner: Site, value: Node) -> bool {
     }
 }
 
-fn converted(site: Site) -> Option<Fix> {
+fn converted(site: Site, is_required: bool) -> Option<Fix> {
     let Site { node, expected, .. } = site;
     let replace =
         |applicability, title: &str, piece| Some(Fix::new(applicability, title, [Op::set(node, piece)]));
     let takes = |scalar| expected.scalars.contains(scalar);
     let word = node.as_str().unwrap_or(node.raw());
-    let is_prose = takes(Scalars::STRING) && matches!(node.key_name(), Some("text" | "content" | "system"));
+    let is_said = matches!(node.key_name(), Some("text" | "content"));
+    let is_prose = takes(Scalars::STRING) && (is_said || node.key_name() == Some("system"));
+    let removal = || (!is_required).then(|| Fix::removing_field(node));
     match node.kind() {
         Kind::Null if is_message(site) => None,
         Kind::Null => Some(removal_of_null(node)),
@@ -86,24 +90,34 @@ fn converted(site: Site) -> Option<Fix> {
         Kind::Number if let Some(meant) = mistakes::word_meant_by(word, expected.words.iter().copied()) => {
             replace(Applicability::Unsafe, &format!("Use `{meant}`"), Piece::string(meant))
         }
+        // Unless a tool said it, this means "none".
+        Kind::Boolean if word == "false" && node.key().is_some() && !is_said => removal(),
         Kind::Number | Kind::Boolean if takes(Scalars::STRING) => {
-            replace(Applicability::Safe, "Put it in quotes", Piece::string(word))
+            let is_plain = is_said || node.kind() == Kind::Number;
+            replace(
+                if is_plain { Applicability::Safe } else { Applicability::Unsafe },
+                "Put it in quotes",
+                Piece::string(word),
+            )
         }
-        Kind::Array if node.is_empty() && expected.takes_object() => {
-            replace(Applicability::Unsafe, "Use an empty object", Piece::Object(Vec::new()))
-        }
+        Kind::Array if node.is_empty() && expected.takes_object() => match may_be_empty(expected) {
+            true => replace(Applicability::Unsafe, "Use an empty object", Piece::Object(Vec::new())),
+            false => removal(),
+        },
         _ if expected.items.is_some_and(|item| is_item(node, item)) => {
-            let applicability = if node.is_string() { Applicability::Safe } else { Applicability::Unsafe };
-            // A string with commas may be meant as several items.
-            let applicability = if word.contains(',') { Applicability::Unsafe } else { applicability };
+            let is_one_item = node.is_string() && !word.trim().contains([',', ';', '|', ' ', '\n', '\t']);
+            let applicability = if is_one_item { Applicability::Safe } else { Applicability::Unsafe };
             replace(applicability, "Make it a list", Piece::Array(vec![Piece::copy(node)]))
         }
         _ if is_prose => replace(Applicability::Unsafe, "Write it as text", Piece::as_text(node)?),
-        Kind::Boolean if word == "false" && expected.takes_object() && node.key().is_some() => {
-            Some(Fix::removing_field(node))
-        }
+
         _ => None,
     }
+}
+
+fn may_be_empty(expected: &Type) -> bool {
+    expected.values.is_some()
+        || expected.objects.iter().any(|object| !object.fields.iter().any(|field| field.is_needed()))
 }
 
 fn is_item(node: Node, item: &'static Type) -> bool {
