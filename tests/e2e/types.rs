@@ -187,3 +187,16 @@ fn a_value_with_two_readings_has_no_safe_fix() {
         assert_eq!(linted.fixed(Applicability::Safe).codes(), [TYPE]);
     }
 }
+
+#[test]
+fn a_field_of_the_request_on_a_message_is_not_deleted_in_bulk() {
+    for fields in
+        [json!({"tools": [tool("a")]}), json!({"temperature": 1}), json!({"thinking": {"type": "adaptive"}})]
+    {
+        let body =
+            json!({"model": "claude-opus-4-8", "max_tokens": 9, "messages": [with(prompt("Hi."), fields)]});
+        let linted = check(&body, &[DOUBTFUL]);
+        assert!(linted.messages().contains("belongs on the request"), "{}", linted.messages());
+        assert_eq!(linted.fixed(Applicability::Unsafe).codes(), [DOUBTFUL]);
+    }
+}

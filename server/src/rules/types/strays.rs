@@ -43,9 +43,8 @@ pub fn find(path: &[Site], key: &str, value: Node) -> Option<Finding> {
         if siblings().next().is_some() && !value.is_null() { Claim::on_stray(site) } else { Claim::None };
     let kind = site.expected.tag_key().unwrap_or_default();
     let beside = || {
-        siblings()
-            .next()
-            .map(|sibling| Home { advice: format!("; that is for {kind} `{}`", family(sibling)), fix: None })
+        let advice = format!("; that is for {kind} `{}`", family(siblings().next()?));
+        Some(Home { advice, fix: Some(removal(path, value)) })
     };
     let home = match claim {
         Claim::Rule(..) => beside()?,
@@ -60,7 +59,9 @@ pub fn find(path: &[Site], key: &str, value: Node) -> Option<Finding> {
             .effect(MAY_BE_REJECTED)
             .case_if(is_message(site), misfit::case_when_sent(path)),
     };
-    Some(finding.fix(home.fix.unwrap_or_else(|| removal(path, value))))
+    // It was meant for another place, which removing it does not give it.
+    let grade = if value.is_null() { Applicability::Safe } else { Applicability::Choice };
+    Some(finding.fix(home.fix.unwrap_or_else(|| removal(path, value).at_least(grade))))
 }
 
 fn family(object: &Object) -> &'static str {
@@ -73,9 +74,12 @@ fn is_from_server(site: &Site) -> bool {
 
 /// In an object that this one holds, or could hold.
 fn below(site: Site, key: &str, value: Node) -> Option<Home> {
-    if is_message(site) && api::CONTENT_BLOCK.objects.iter().any(|block| block.has(key)) {
+    let suits_request =
+        key != "cache_control" && api::REQUEST.field(key).is_some_and(|field| fits(value, field));
+    if is_message(site) && !suits_request && api::CONTENT_BLOCK.objects.iter().any(|block| block.has(key)) {
         return Some(Home { advice: "; it belongs on a block".to_owned(), fix: None });
     }
+    let may_hold = |field: &&Field| field.value.objects.iter().any(|object| object.has(key));
     let inner = |field: &'static Field| {
         let object = match site.node.field(field.name) {
             Some(node) => Site::new(node, field.value).object,
@@ -83,7 +87,7 @@ fn below(site: Site, key: &str, value: Node) -> Option<Home> {
         };
         Some((field.name, object?.field(key)?))
     };
-    let homes = site.object?.fields.iter().filter_map(inner);
+    let homes = site.object?.fields.iter().filter(may_hold).filter_map(inner);
     let (holder, field) = homes.min_by_key(|(holder, _)| !site.node.has(holder))?;
     let fix = conversions::nest(value, holder, key, Piece::copy(value), Applicability::Unsafe);
     Some(Home { advice: format!("; it belongs in `{holder}`"), fix: fix.filter(|_| fits(value, field)) })
